@@ -1,0 +1,56 @@
+"""Multi-dimensional classification: predict several categorical targets at once.
+
+Names load on first use, so reading a file or computing a metric never imports torch.
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Each public name, under the module that defines it.
+_MODULES = {
+    "core.base": ["MDCClassifier"],
+    "core.features": ["FeaturePreparer"],
+    "core.metrics": [
+        "example_accuracy",
+        "hamming_accuracy",
+        "make_mdc_scorer",
+        "mean_macro_f1",
+        "sub_example_accuracy",
+        "target_report",
+    ],
+    "core.splits": ["MDCStratifiedKFold"],
+    "core.style": ["use_plot_style"],
+    "data.dataset": ["Dataset"],
+    "data.datasets": ["load_dataset"],
+    "data.store": ["load", "save"],
+    "data.table": ["read_table"],
+    "evaluation.compare": ["compare"],
+    "ial.correlation": ["correlation_index"],
+    "ial.itid": ["ITIDClassifier"],
+    "ial.orderings": ["FeatureOrdering"],
+    "mdc.augment": ["LEFAAugmenter"],
+    "mdc.auto": ["AutoMDCClassifier"],
+    "mdc.c2ae": ["C2AEClassifier"],
+    "mdc.c2an": ["C2AN"],
+    "mdc.chains": ["EnsembleChains"],
+    "mdc.cplst": ["CPLSTClassifier"],
+    "mdc.kram": ["KRAMClassifier"],
+    "mdc.lefa": ["LEFAClassifier"],
+    "mdc.majority": ["MajorityClassifier"],
+    "mdc.neighbors": ["KNNLabelEstimator"],
+    "mdc.powerset": ["LabelPowerset"],
+    "mdc.relevance": ["BinaryRelevance"],
+}
+_HOME = {name: module for module, names in _MODULES.items() for name in names}
+
+__all__ = sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'lefa' has no attribute {name!r}")
+    return getattr(import_module(f"lefa.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
