@@ -21,7 +21,7 @@ _MODULES = {
     "core.splits": ["MDCStratifiedKFold"],
     "core.style": ["use_plot_style"],
     "data.dataset": ["Dataset"],
-    "data.datasets": ["load_dataset"],
+    "data.datasets": ["fetch_datasets", "load_dataset"],
     "data.store": ["load", "save"],
     "data.table": ["read_table"],
     "evaluation.compare": ["compare"],
