@@ -1,0 +1,52 @@
+# Each target sets up .venv by itself. `make help` lists them.
+
+PYTHON ?= python3
+PY := .venv/bin/python
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+# Tests run as two processes, so each keeps to one thread.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+REPRODUCTIONS := $(basename $(notdir $(wildcard nbs/reproduce/*.ipynb)))
+
+.PHONY: help setup lab data export lint test docs readme test-release reproduce
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z%-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+
+setup: ## Install lefa and its tools into .venv
+	@$(PYTHON) .ci/bootstrap.py
+
+lab: setup ## Open the notebooks in JupyterLab
+	$(PY) -m jupyterlab $(LAB_OPTIONS) nbs
+
+data: setup ## Download every benchmark file, for offline use
+	@$(PY) -c "from lefa.data.datasets import fetch_datasets; print('The benchmark files are in', fetch_datasets())"
+
+export: setup ## Format the notebooks, and write lefa/ from them
+	$(PY) -m ruff format --quiet
+	.venv/bin/nbdev-clean --fname nbs
+	.venv/bin/nbdev-export
+
+lint: setup ## Run ruff and mypy
+	$(PY) -m ruff check
+	$(PY) -m ruff format --check
+	$(PY) -m mypy
+
+test: lint ## Lint, run the component and guide notebooks, and run pytest
+	$(ONE_THREAD) .venv/bin/nbdev-test --path nbs --n-workers 2 --skip-folder-re '^([_.].*|reproduce|run)$$'
+	$(ONE_THREAD) $(PY) -m pytest -n 2 --dist worksteal
+
+docs: setup ## Build the site into _docs/
+	@sh .ci/with-quarto .venv/bin/nbdev-docs
+
+readme: docs ## Write README.md from nbs/index.ipynb
+	@sh .ci/with-quarto .venv/bin/nbdev-readme
+
+test-release: docs ## Test the site in Chromium, and the installed packages
+	$(ONE_THREAD) $(PY) -m pytest tests/release
+
+reproduce: $(REPRODUCTIONS:%=reproduce-%) ## Rerun all of nbs/reproduce/ into out/
+
+reproduce-%: setup ## Rerun one of them, such as reproduce-ablation
+	@mkdir -p out/reproduce
+	$(PY) -m papermill nbs/reproduce/$*.ipynb out/reproduce/$*.ipynb $(PARAMETERS)
