@@ -33,7 +33,7 @@ lint: setup ## Run ruff and mypy
 	$(PY) -m mypy
 
 test: lint ## Lint, run the component and guide notebooks, and run pytest
-	$(ONE_THREAD) .venv/bin/nbdev-test --path nbs --n-workers 2 --skip-folder-re '^([_.].*|reproduce|run)$$'
+	$(ONE_THREAD) .venv/bin/nbdev-test nbs --n-workers 2 --skip-folder-re '^([_.].*|reproduce|run)$$'
 	$(ONE_THREAD) $(PY) -m pytest -n 2 --dist worksteal
 
 docs: setup ## Build the site into _docs/

@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lefa import MDCStratifiedKFold, load_dataset
+
+
+def folds(Y, seed=0):
+    return [test.tolist() for _, test in MDCStratifiedKFold(5, shuffle=True, random_state=seed).split(Y, Y)]
+
+
+@pytest.mark.parametrize("name", ["penguins", "flare2"])
+def test_folds_partition_the_rows_and_spread_each_class(name):
+    Y = load_dataset(name).Y
+    tests = folds(Y)
+    assert sorted(np.concatenate(tests)) == list(range(len(Y)))
+    assert np.ptp([len(test) for test in tests]) <= 1
+    counts = np.array([pd.get_dummies(Y.astype("category")).iloc[test].sum() for test in tests])
+    assert np.ptp(counts, axis=0).max() <= 2
+
+
+def test_when_nearly_every_combination_occurs_once():
+    Y = np.random.default_rng(0).choice(4, size=(200, 6), p=[0.6, 0.25, 0.1, 0.05])
+    counts = np.array([[np.bincount(y, minlength=4) for y in Y[test].T] for test in folds(Y)])
+    assert counts.min() >= 1
+    assert np.ptp(counts, axis=0).max() <= 3
+
+
+def test_the_seed_decides():
+    Y = load_dataset("penguins").Y
+    assert folds(Y, 1) == folds(Y, 1) != folds(Y, 2)
+
+
+def test_refusals():
+    with pytest.raises(ValueError, match="5 folds from 3 rows"):
+        folds([0, 1, 0])
+    with pytest.raises(ValueError, match="at least 2"):
+        MDCStratifiedKFold(1)
+    with pytest.raises(ValueError, match="shuffle=True"):
+        MDCStratifiedKFold(random_state=0)
