@@ -31,7 +31,7 @@ def _draw_seed(random_state: Any) -> int:
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))
 
-# %% ../../nbs/core/07_base.ipynb #0ab8ec85
+# %% ../../nbs/core/07_base.ipynb #2200b104
 _CHUNK_ROWS = 8192
 
 
@@ -41,7 +41,7 @@ class _MDCEstimator(BaseEstimator):
     preprocess: Any = "auto"
 
     def _prepare_fit(self, X: Any, y: Any) -> tuple[_Matrix, np.ndarray]:
-        """Learn the coding and the preparation; return the matrix and codes of the rows with a known label."""
+        """Learn the coding and preparation; return the matrix and codes of the rows with a known label."""
         X = _as_table(X)
         coder = _TargetCoder().fit(y)
         codes = coder.encode(y)
@@ -64,7 +64,7 @@ class _MDCEstimator(BaseEstimator):
         if self.preprocess is None:
             return None
         if isinstance(self.preprocess, str) and self.preprocess == "auto":
-            return FeaturePreparer()
+            return FeaturePreparer().set_output(transform="default")
         if not hasattr(self.preprocess, "fit_transform"):
             raise ValueError(f"preprocess must be 'auto', None or a transformer, not {self.preprocess!r}.")
         return clone(self.preprocess)

@@ -67,7 +67,7 @@ def _date_format(name: Any, column: pd.Series) -> str:
         )
     return formats[0] if formats else "ISO8601"
 
-# %% ../../nbs/core/04_columns.ipynb #a94da9f4
+# %% ../../nbs/core/04_columns.ipynb #785394c9
 def _numbers_in(name: Any, texts: pd.Series) -> np.ndarray | None:
     """`texts` as numbers, or None if they aren't numbers."""
     if texts.str.match(r"0\d").any():
@@ -77,14 +77,15 @@ def _numbers_in(name: Any, texts: pd.Series) -> np.ndarray | None:
         return np.asarray(numbers)
     if numbers.notna().mean() > 0.9 and numbers.nunique() > 50 and not _ID_NAME.search(str(name)):
         raise ValueError(
-            f"Column {name!r} holds numbers, but also {texts[numbers.isna()].iloc[0]!r}. Correct that value or make "
-            f"it missing, or set the column's kind: preprocess=FeaturePreparer(kinds={{{name!r}: 'category'}})."
+            f"Column {name!r} holds numbers, but also {texts[numbers.isna()].iloc[0]!r}. "
+            "Correct that value or make it missing, or set the column's kind: "
+            f"preprocess=FeaturePreparer(kinds={{{name!r}: 'category'}})."
         )
     return None
 
 
 def _column_kind(name: Any, column: pd.Series, alone: bool = False) -> str:
-    """One of "number", "category", "text", "date" and "drop". `alone` says that there is no other column."""
+    """One of "number", "category", "text", "date" and "drop". `alone`: there is no other column."""
     if isinstance(column.dtype, pd.SparseDtype) and column.dtype.kind in "biuf":
         return "number"
     known = column.dropna()
@@ -104,7 +105,8 @@ def _column_kind(name: Any, column: pd.Series, alone: bool = False) -> str:
         distinct = pd.Series(np.asarray(known.unique())).astype(str).str.strip()
     except TypeError:
         raise TypeError(
-            f"Column {name!r} holds lists or other containers. Each argument must be a string, a number or a date."
+            f"Column {name!r} holds lists or other containers. "
+            "Each argument must be a string, a number or a date."
         ) from None
     share = len(distinct) / len(known)
     if _date_formats(distinct):

@@ -88,7 +88,7 @@ class _Categories:
         rows = np.flatnonzero(at >= 0)
         return sparse.csr_matrix((np.ones(len(rows)), (rows, at[rows])), shape=(len(at), len(self.values_)))
 
-# %% ../../nbs/core/05_features.ipynb #6ffaf425
+# %% ../../nbs/core/05_features.ipynb #8cf3ff74
 class _Words:
     """TF-IDF weights of the commonest words of a column."""
 
@@ -127,11 +127,10 @@ class _Calendar:
                     f"Column {column.name!r} must hold dates in the format {self.format_}, but it has "
                     f"{stray.iloc[0]!r}. Correct that value, or convert the column with pandas.to_datetime."
                 )
-        return np.column_stack(
-            [getattr(dates.dt, part).to_numpy(float, na_value=np.nan) for part in self.parts_]
-        )
+        parts = (getattr(dates.dt, "day_of_week" if part == "weekday" else part) for part in self.parts_)
+        return np.column_stack([part.to_numpy(float, na_value=np.nan) for part in parts])
 
-# %% ../../nbs/core/05_features.ipynb #c297ef55
+# %% ../../nbs/core/05_features.ipynb #893d234a
 _KINDS = ("number", "category", "text", "date", "drop")
 _DENSE_CELLS = 10_000_000
 
@@ -235,7 +234,7 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
         if sparse.issparse(X):
             found = dict.fromkeys(names, "number")
         elif isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
-            found = {at: "drop" if empty else "number" for at, empty in enumerate(np.isnan(X).all(axis=0))}
+            found = dict(enumerate(np.where(np.isnan(X).all(axis=0), "drop", "number").tolist()))
         else:
             columns = pd.DataFrame(X).items()
             found = {

@@ -76,7 +76,7 @@ def _match_columns(estimator: Any, X: Any, unused: Collection[Any] = ()) -> Any:
         )
     return X
 
-# %% ../../nbs/core/03_tables.ipynb #4a74c3c1
+# %% ../../nbs/core/03_tables.ipynb #7fa1cc81
 def _is_sparse(X: Any) -> bool:
     """Whether X is a sparse matrix, or a DataFrame with a sparse column."""
     if isinstance(X, pd.DataFrame):
@@ -101,7 +101,7 @@ def _column_numbers(name: Any, column: pd.Series) -> np.ndarray:
 
 def _sparse_column(name: Any, column: pd.Series) -> sparse.csc_matrix:
     values = column.array
-    if isinstance(values, pd.arrays.SparseArray) and values.fill_value == 0:
+    if isinstance(values, pd.arrays.SparseArray) and (pd.isna(values.fill_value) or values.fill_value == 0):
         stored = (values.sp_values.astype(np.float64), values.sp_index.indices, [0, values.npoints])
         return sparse.csc_matrix(stored, shape=(len(column), 1))
     return sparse.csc_matrix(_column_numbers(name, column)[:, None])

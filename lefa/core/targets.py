@@ -74,7 +74,7 @@ def _align_targets(table: pd.DataFrame, names: Sequence[Any], by_name: bool) -> 
         raise ValueError(f"Expected labels for {len(names)} targets, but got {table.shape[1]}.")
     return table
 
-# %% ../../nbs/core/02_targets.ipynb #0b832c88
+# %% ../../nbs/core/02_targets.ipynb #2fa8e323
 def _check_classes(name: Any, classes: np.ndarray, n_known: int) -> None:
     """Refuse a column that isn't categorical, and warn of classes that differ only in spelling."""
     values = classes.tolist()
@@ -85,8 +85,8 @@ def _check_classes(name: Any, classes: np.ndarray, n_known: int) -> None:
         )
     if any(not value.is_integer() for value in floats) and (len(values) > 20 or n_known < 3 * len(values)):
         raise ValueError(
-            f"Target {name!r} looks continuous: it has {len(values)} values such as {floats[-1]:g} in {n_known} rows. "
-            "Bin it into classes (pandas.qcut), or convert it to text if the values really are classes."
+            f"Target {name!r} looks continuous: it has {len(values)} values such as {floats[-1]:g} "
+            f"in {n_known} rows. Bin it (pandas.qcut), or convert it to text if the values are classes."
         )
     if len(values) > 20 and n_known < 2 * len(values):
         raise ValueError(
