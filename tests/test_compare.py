@@ -127,7 +127,9 @@ def test_validation_rows_reach_the_estimators_that_take_them(toy):
     boosting = [HistGradientBoostingClassifier(max_iter=2, early_stopping=stop) for stop in ("auto", True)]
     results = run([Checks(), SVC(), *boosting], data, keep="probabilities")
     assert results["error"].tolist() == [""] * 4
-    assert out_of_fold(results, "Checks")[0].drop_duplicates().to_numpy().tolist() == [toy.Y.iloc[30].tolist()]
+    assert out_of_fold(results, "Checks")[0].drop_duplicates().to_numpy().tolist() == [
+        toy.Y.iloc[30].tolist()
+    ]
 
 
 def test_the_seed_makes_unseeded_methods_repeatable(toy):
@@ -255,7 +257,9 @@ def test_a_killed_run_resumes_to_the_same_table(tmp_path, monkeypatch):
     (tmp_path / "pausing.py").write_text(PAUSING)
     monkeypatch.syspath_prepend(tmp_path)
     cache, methods = tmp_path / "runs", ["BR", "pausing:Pausing(n_estimators=5)", "Majority"]
-    script = f"from lefa import compare; compare({methods}, 'penguins', n_jobs=1, cache='runs', verbose=False)"
+    script = (
+        f"from lefa import compare; compare({methods}, 'penguins', n_jobs=1, cache='runs', verbose=False)"
+    )
     environment = os.environ | {"PAUSE": str(cache), "PYTHONPATH": os.pathsep.join(sys.path)}
     process = subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, env=environment)
     try:

@@ -20,12 +20,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-# %% ../../nbs/evaluation/02_fingerprint.ipynb #ccda4fee
+# %% ../../nbs/evaluation/02_fingerprint.ipynb #65674ba1
 @cache
 def _instructions(code: CodeType) -> list[tuple[str, Any]]:
     """The (operation, argument) pairs of a code object, free of line numbers and offsets."""
     bytecode = dis.Bytecode(code)
-    steps = [step for step in bytecode if step.opname not in ("NOP", "EXTENDED_ARG")]
+    steps = [step for step in bytecode if step.opname not in ("NOP", "EXTENDED_ARG", "PUSH_NULL")]
     place = np.array([step.offset for step in steps]).searchsorted
     listing: list[tuple[str, Any]] = []
     for step in steps:
@@ -33,6 +33,8 @@ def _instructions(code: CodeType) -> list[tuple[str, Any]]:
             listing.append((step.opname, code.co_consts[step.arg or 0]))
         elif step.opcode in dis.hasjrel:
             listing.append((step.opname, int(place(step.argval))))
+        elif step.opcode in dis.hasname:  # `np.sum(x)` compiles one way in a script and another in a notebook
+            listing.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), step.argval))
         else:
             listing.append((step.opname, step.argrepr or step.arg))
     for entry in getattr(bytecode, "exception_entries", []):
