@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fetch_datasets', 'load_dataset']
 
-# %% ../../nbs/data/11_datasets.ipynb #e83a2bd5
+# %% ../../nbs/data/11_datasets.ipynb #c18a2634
 import difflib
 import hashlib
 import io
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-import pooch
+from platformdirs import user_cache_dir
 
 from .arff import _read_arff
 from .dataset import Dataset, _Table
@@ -139,9 +139,9 @@ _FILES = {
     ),
 }
 
-# %% ../../nbs/data/11_datasets.ipynb #6a2092ae
+# %% ../../nbs/data/11_datasets.ipynb #93d26e0b
 def _folder() -> Path:
-    return Path(os.environ.get("LEFA_DATA") or pooch.os_cache("lefa")).expanduser()
+    return Path(os.environ.get("LEFA_DATA") or user_cache_dir("lefa")).expanduser()
 
 
 def _url(file: str) -> str:
@@ -161,8 +161,10 @@ def _missing_files(names: Iterable[str] | str | None) -> list[str]:
     """The files of these data sets that are not yet on disk, or are damaged."""
     return [file for file in _files_of(names) if not _is_whole(_folder() / file)]
 
-# %% ../../nbs/data/11_datasets.ipynb #496d8668
+# %% ../../nbs/data/11_datasets.ipynb #33038b9d
 def _download(file: str) -> None:
+    import pooch
+
     try:
         downloader = pooch.HTTPDownloader(progressbar=True, timeout=30)
         pooch.retrieve(_url(file), f"sha256:{_FILES[file][1]}", file, _folder(), downloader=downloader)
