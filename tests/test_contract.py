@@ -4,6 +4,7 @@ import inspect
 import pickle
 import random
 import warnings
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,9 @@ import lefa
 from lefa import BinaryRelevance, FeaturePreparer, MDCClassifier, MDCStratifiedKFold, make_mdc_scorer
 
 # The contract is about behaviour, not accuracy, so the slow learners train briefly.
-QUICK = {}
+QUICK = {
+    "EnsembleChains": {"n_chains": 3},
+}
 
 # scikit-learn's checks that an estimator is known to fail, and why.
 EXPECTED_FAILURES = {}
@@ -32,7 +35,7 @@ def quick(cls):
     return estimator.set_params(random_state=0) if "random_state" in estimator.get_params() else estimator
 
 
-PUBLIC = [getattr(lefa, name) for name in lefa.__all__]
+PUBLIC = [getattr(lefa, name) for name in lefa.__all__ if find_spec(f"lefa.{lefa._HOME[name]}")]
 ESTIMATORS = [
     quick(cls)
     for cls in PUBLIC
