@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_docs"
 PAGES = sorted(
-    path.relative_to(ROOT / "nbs").with_suffix(".html").as_posix()
+    re.sub(r"/\d+_", "/", path.relative_to(ROOT / "nbs").with_suffix(".html").as_posix())
     for path in ROOT.glob("nbs/**/*.ipynb")
     if ".ipynb_checkpoints" not in path.parts
 )
@@ -70,7 +70,7 @@ def test_page(page, faults, address, name):
 
 
 def test_maths_is_typeset(page, address):
-    page.goto(address + "core/06_metrics.html")
+    page.goto(address + "core/metrics.html")
     top, bottom = (page.locator("mfrac").first.locator("> *").nth(i).bounding_box() for i in (0, 1))
     assert top["y"] + top["height"] <= bottom["y"]
 
