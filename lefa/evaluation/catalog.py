@@ -53,7 +53,7 @@ def method_names() -> list[str]:
     """The names in the catalog, which `make_method` and `compare` accept in any letter case."""
     return [*_WITH_BASE, *_WITHOUT_BASE]
 
-# %% ../../nbs/evaluation/01_catalog.ipynb #654e1247
+# %% ../../nbs/evaluation/01_catalog.ipynb #3ef462a0
 _SPEC = re.compile(r"\s*(?P<name>[^()]+?)\s*(?:\((?P<arguments>.*)\))?\s*", re.DOTALL)
 _FACTORY = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*(\(.*\))?", re.DOTALL)
 
@@ -74,7 +74,7 @@ def _import_factory(name: str) -> Any:
             found = getattr(found, attribute)
     except (ImportError, AttributeError, TypeError, ValueError) as error:
         raise ValueError(
-            f"Can't load the method {name!r}: {error}. Write module:factory, with a module that Python can import."
+            f"Can't load the method {name!r}: {error}. Write module:factory, with an importable module."
         ) from error
     return found
 
@@ -135,7 +135,7 @@ def make_method(method: str, /, **parameters: Any) -> Any:
         base = _BASES[_pick("base", base, _BASES)]()
     return _set_parameters(_WITH_BASE[name](base), parameters)
 
-# %% ../../nbs/evaluation/01_catalog.ipynb #45b0b882
+# %% ../../nbs/evaluation/01_catalog.ipynb #c601baf8
 def _labelled(method: Any) -> list[tuple[str, Any]]:
     """(label, text or estimator) pairs from one entry of a list of methods."""
     if isinstance(method, Mapping):
@@ -150,7 +150,14 @@ def _labelled(method: Any) -> list[tuple[str, Any]]:
     return [(label + (method[method.index("(") :].strip() if arguments else ""), method)]
 
 
-def _resolve_methods(methods: Any) -> dict[str, Any]:
+def _on_base(method: str, base: Any) -> Any:
+    """The method, on `base` if it takes one and names none of its own."""
+    name, arguments = _parse_method(method)
+    free = ":" not in name and _pick("method", name, method_names()) in _WITH_BASE and "base" not in arguments
+    return make_method(method, base=base) if free else make_method(method)
+
+
+def _resolve_methods(methods: Any, base: Any = "rbf") -> dict[str, Any]:
     """Unfitted estimators by label, from names, estimators, and lists or dictionaries of them."""
     resolved = {}
     for label, method in (pair for entry in _as_list(methods) for pair in _labelled(entry)):
@@ -161,12 +168,12 @@ def _resolve_methods(methods: Any) -> dict[str, Any]:
                 f"{method!r} is not a method. Give a name, or a classifier such as SVC() (with its brackets) "
                 "that has fit, predict and get_params."
             )
-        resolved[label] = make_method(method) if isinstance(method, str) else clone(method)
+        resolved[label] = _on_base(method, base) if isinstance(method, str) else clone(method)
     if not resolved:
         raise ValueError(f"Name at least one method. Valid names: {', '.join(method_names())}.")
     return resolved
 
-# %% ../../nbs/evaluation/01_catalog.ipynb #384c4365
+# %% ../../nbs/evaluation/01_catalog.ipynb #eb01c172
 class _Prepared(MDCClassifier):
     """Another library's multi-output classifier, behind lefa's feature preparation and label coding."""
 
@@ -208,7 +215,7 @@ def _is_multi_output(estimator: Any) -> bool:
 
 
 def _standalone(estimator: Any) -> Any:
-    """An unfitted estimator that treats a raw table with several targets as `compare` does with `estimator`."""
+    """One unfitted estimator that treats a raw table as `compare` does with `estimator`."""
     if not _is_multi_output(estimator):
         return lefa.BinaryRelevance(clone(estimator))
     return clone(estimator) if _takes_tables(estimator) else _Prepared(clone(estimator))

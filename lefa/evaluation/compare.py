@@ -211,7 +211,7 @@ def _dask_client(scheduler: Any, stack: ExitStack) -> Any:
             f"Can't reach a Dask scheduler at {scheduler!r}: {error}. Check its address."
         ) from error
 
-# %% ../../nbs/evaluation/06_compare.ipynb #10a5703a
+# %% ../../nbs/evaluation/06_compare.ipynb #5daf3217
 class _Run:
     """Carries out the tasks that have no outcome yet, storing each as it finishes."""
 
@@ -257,8 +257,8 @@ class _Run:
         self.call_off_after(task)
         if outcome.other_code:
             self.problems["code"] = (
-                f"A worker ran {task.method} with other code or library versions than this process has loaded, "
-                "so its results are not stored. Install the same versions everywhere, and restart both sides."
+                f"A worker ran {task.method} with other code or library versions than this process has, "
+                "so its results are not stored. Install the same versions on both sides, and restart them."
             )
         elif self.folder and outcome.status != "failed":
             try:

@@ -78,7 +78,7 @@ def _library(module: str | None) -> str | None:
         return f"{top} {found['__version__']}"
     return f"{top} {[metadata.version(name) for name in metadata.packages_distributions().get(top, [])]}"
 
-# %% ../../nbs/evaluation/02_fingerprint.ipynb #1efba379
+# %% ../../nbs/evaluation/02_fingerprint.ipynb #ca92df64
 class _Walk:
     """Feeds everything that a value can reach into one digest."""
 
@@ -114,7 +114,9 @@ class _Walk:
 
     def add_class(self, cls: type) -> None:
         library = _library(cls.__module__)
-        self.write("class", cls.__qualname__, library and (library, cls.__module__))
+        self.write(
+            "class", cls.__qualname__ if library else cls.__name__, library and (library, cls.__module__)
+        )
         if library is None:
             members = [
                 (name, member)

@@ -31,7 +31,7 @@ from .catalog import _is_multi_output, _takes_tables
 from .fingerprint import _fingerprint
 from .sandbox import _call_in_child
 
-# %% ../../nbs/evaluation/05_folds.ipynb #a1d22a0f
+# %% ../../nbs/evaluation/05_folds.ipynb #00015ca3
 class _Data:
     """A data set's features and labels, with one coding of its classes for all folds."""
 
@@ -60,7 +60,7 @@ class _Split:
 
 
 def _features(data: _Data, split: _Split, prepare: bool) -> list[Any]:
-    """The features of the training, test and validation rows: raw, or as matrices shaped by the training rows."""
+    """The training, test and validation features: raw, or as matrices shaped by the training rows."""
     parts = [
         _take_rows(data.X, rows) for rows in (split.train, split.test, split.validation) if rows is not None
     ]
@@ -70,7 +70,7 @@ def _features(data: _Data, split: _Split, prepare: bool) -> list[Any]:
     matrices: list[_Matrix] = [preparer.fit_transform(parts[0]), *map(preparer.transform, parts[1:])]
     return [_as_matrix(matrix) for matrix in matrices]
 
-# %% ../../nbs/evaluation/05_folds.ipynb #773634ae
+# %% ../../nbs/evaluation/05_folds.ipynb #faeb2365
 def _validation_argument(estimator: Any, split: _Split) -> str | None:
     """The name under which `fit` takes validation labels, if there are any to give it."""
     # scikit-learn's boosting refuses validation rows unless it is set to stop early.
@@ -81,7 +81,7 @@ def _validation_argument(estimator: Any, split: _Split) -> str | None:
 
 
 class _OnLabels:
-    """Fits an estimator on the labels as given, whole or one copy per target, and answers in the data's codes."""
+    """Fits an estimator on the labels as given, whole or one copy per target, and answers in codes."""
 
     def __init__(self, estimator: Any, data: _Data, split: _Split, X: Any, X_val: Any) -> None:
         self.data, self.models = data, []
