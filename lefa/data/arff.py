@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/data/05_arff.ipynb #2b5022c1
+# %% ../../nbs/data/05_arff.ipynb #c24ef9a8
+import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..core.limits import _check_limit, _limit
 from .dataset import _Table
 
 # %% ../../nbs/data/05_arff.ipynb #26902060
@@ -203,13 +205,16 @@ def _sparse_columns(
         for one, at in zip(attributes, groups, strict=True)
     ]
 
-# %% ../../nbs/data/05_arff.ipynb #26dfd339
+# %% ../../nbs/data/05_arff.ipynb #b7ed710b
 def _read_arff(text: str, where: str) -> _Table:
     """Read ARFF text; `where` names the file in errors."""
     relation, in_data, weighted = "", False, False
     attributes: dict[str, _Attribute] = {}
-    rows, lines = [], []
-    for number, written in enumerate(re.split(r"\r\n?|\n", text), start=1):
+    rows, lines, most = [], [], _limit("columns")
+    _check_limit("cells", text.count(",") + max(text.count("\n"), text.count("\r")), where)
+    for number, written in enumerate(io.StringIO(text, newline=None), start=1):
+        if len(attributes) > most:
+            _check_limit("columns", len(attributes), f"The start of {where} alone")
         line = _without_comment(written)
         try:
             if not line:
@@ -235,6 +240,7 @@ def _read_arff(text: str, where: str) -> _Table:
 
     names, declared, raw = list(attributes), list(attributes.values()), None
     if is_sparse := any(positions is not None for positions, _ in rows):
+        _check_limit("cells", len(rows) * sum(one.type != "number" for one in declared), where)
         columns = _sparse_columns(rows, declared, np.array(lines), where)
     else:
         grid, at = np.array([values for _, values in rows], dtype=object), np.array(lines)

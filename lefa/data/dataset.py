@@ -72,7 +72,7 @@ class Dataset:
             f"targets={targets}, folds={len(self.splits)})"
         )
 
-# %% ../../nbs/data/00_dataset.ipynb #b55af80d
+# %% ../../nbs/data/00_dataset.ipynb #fb97657c
 @dataclass(eq=False)
 class _Table:
     """A file's cells, and whatever its format says about them."""
@@ -81,6 +81,7 @@ class _Table:
     dialect: dict[str, Any]  # the format, and how it was written
     types: dict[str, str] = field(default_factory=dict)
     targets: list[str] | None = None
+    header: list[str] = field(default_factory=list)  # the names as written, if `cells` may have tidied them
     text: pd.DataFrame | None = None  # the cells as written, where `cells` no longer shows that
     lines: list[int] | None = None  # where each row starts in the file
     splits: _Splits = field(default_factory=list)

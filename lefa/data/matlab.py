@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/data/06_matlab.ipynb #28cd5b2e
+# %% ../../nbs/data/06_matlab.ipynb #3df62faa
 import io
+import struct
+import zlib
 from typing import Any
 
 import numpy as np
@@ -14,12 +16,14 @@ import pandas as pd
 from scipy import sparse
 from scipy.io import loadmat
 
+from ..core.limits import _check_limit
 from .dataset import _Splits, _Table
+from .source import _damaged
 
-# %% ../../nbs/data/06_matlab.ipynb #e00cf38b
+# %% ../../nbs/data/06_matlab.ipynb #a3871214
 def _row_positions(numbers: Any, n_rows: int) -> np.ndarray:
     rows = np.asarray(numbers, dtype=float).ravel()
-    if not len(rows) or not np.isin(rows, np.arange(1, n_rows + 1)).all():
+    if not len(rows) or not ((rows >= 1) & (rows <= n_rows) & (rows == rows.round())).all():
         raise ValueError(f"idx_folds must hold row numbers from 1 to {n_rows}")
     return rows.astype(np.int64) - 1
 
@@ -31,10 +35,25 @@ def _stored_folds(cells: np.ndarray, n_rows: int) -> _Splits:
         raise ValueError("a fold of idx_folds tests rows that it also trains on")
     return splits
 
-# %% ../../nbs/data/06_matlab.ipynb #b5046836
+# %% ../../nbs/data/06_matlab.ipynb #89648607
+def _check_unpacked_size(content: bytes, where: str) -> None:
+    order, position, size = "<" if content[126:128] == b"IM" else ">", 128, 0
+    while position + 8 <= len(content):
+        kind, length = struct.unpack_from(f"{order}II", content, position)
+        position += 8 + length
+        if kind == 15:  # compressed
+            stream, packed = zlib.decompressobj(), memoryview(content)[position - length : position]
+            for start in range(0, len(packed), 4096):  # which unpack to 4 MB at most
+                try:
+                    size += len(stream.decompress(packed[start : start + 4096]))
+                except zlib.error as error:
+                    raise _damaged(where, error) from None
+                _check_limit("file_bytes", size, f"The start of {where} alone")
+    if position > len(content):
+        raise _damaged(where, "it ends inside a variable")
+
+# %% ../../nbs/data/06_matlab.ipynb #aa2adcb1
 def _numbered_columns(matrix: Any, prefix: str) -> pd.DataFrame:
-    if matrix.ndim != 2 or matrix.dtype.kind not in "buif":
-        raise ValueError("data.norm and target must be matrices of real numbers")
     names = [f"{prefix}{j + 1}" for j in range(matrix.shape[1])]
     if not sparse.issparse(matrix):
         return pd.DataFrame(matrix.astype(float), columns=names)
@@ -46,6 +65,8 @@ def _numbered_columns(matrix: Any, prefix: str) -> pd.DataFrame:
 
 def _read_matlab(content: bytes, where: str) -> _Table:
     """Read the multi-dimensional layout from a .mat file's bytes."""
+    if content.startswith(b"MATLAB 5"):
+        _check_unpacked_size(content, where)
     try:
         found = loadmat(
             io.BytesIO(content), struct_as_record=False, variable_names=["data", "target", "idx_folds"]
@@ -53,21 +74,28 @@ def _read_matlab(content: bytes, where: str) -> _Table:
     except NotImplementedError:
         raise ValueError(f"{where} is a MATLAB 7.3 file. Save it again with save(..., '-v7').") from None
     except Exception as error:  # SciPy raises many types for damaged files
-        raise ValueError(f"{where} is damaged or cut short ({error}). Get a whole copy.") from None
+        raise _damaged(where, error) from None
     try:
         if "data" not in found:
             raise ValueError("it has no variable named data")
         data = found["data"]
-        X = _numbered_columns(data.item().norm if data.dtype == object else data, "x")
-        Y = _numbered_columns(found.get("target", np.empty((len(X), 0))), "y")
-        if len(X) != len(Y):
-            raise ValueError(f"data.norm has {len(X)} rows and target has {len(Y)}")
-        splits = _stored_folds(found["idx_folds"], len(X)) if "idx_folds" in found else []
+        X = data.item().norm if data.dtype == object else data
+        Y = found["target"] if "target" in found else np.empty((X.shape[0], 0))
+        if any(matrix.ndim != 2 or matrix.dtype.kind not in "buif" for matrix in (X, Y)):
+            raise ValueError("data.norm and target must be matrices of real numbers")
+        if X.shape[0] != Y.shape[0] or not X.shape[0]:
+            raise ValueError(f"data.norm has {X.shape[0]} rows and target has {Y.shape[0]}")
+        splits = _stored_folds(found["idx_folds"], X.shape[0]) if "idx_folds" in found else []
     except (ValueError, AttributeError, TypeError) as error:
         raise ValueError(
             f"{where} is not in the multi-dimensional layout: {error}. Save the features as data.norm, "
             "the classes as target, and any folds as idx_folds{k}.train and .test."
         ) from None
+    _check_limit("columns", X.shape[1] + Y.shape[1], where)
+    _check_limit(
+        "cells", X.size + X.shape[0] * max(1, Y.shape[1]), where
+    )  # a sparse size counts stored entries
+    X, Y = _numbered_columns(X, "x"), _numbered_columns(Y, "y")
     cells = pd.concat([X, Y], axis=1)
     types = dict.fromkeys(cells, "number")
     return _Table(cells, {"format": "mat"}, types=types, targets=list(Y) or None, splits=splits)

@@ -5,12 +5,15 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/data/07_proben1.ipynb #013ccf49
+# %% ../../nbs/data/07_proben1.ipynb #ab7bdc8f
+import io
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from ..core.limits import _check_limit
 from .dataset import _Table
 
 # %% ../../nbs/data/07_proben1.ipynb #37ca4293
@@ -28,7 +31,7 @@ def _parse_counts(lines: list[tuple[int, str]], where: str) -> list[int]:
         counts.append(int(match[1]))
     return counts
 
-# %% ../../nbs/data/07_proben1.ipynb #4b39a9b8
+# %% ../../nbs/data/07_proben1.ipynb #34080470
 def _parse_example(line: str, n_inputs: int, n_outputs: int) -> list[float]:
     """A row's inputs, then its class."""
     values = [float(word) for word in line.split()]
@@ -42,21 +45,25 @@ def _parse_example(line: str, n_inputs: int, n_outputs: int) -> list[float]:
 
 def _read_proben1(text: str, where: str) -> _Table:
     """Read the text of a Proben1 classification problem."""
-    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
-    bool_in, real_in, bool_out, real_out, *sizes = _parse_counts(lines, where)
+    written = enumerate(io.StringIO(text, newline=None), start=1)
+    remaining = ((number, line.strip()) for number, line in written if line.strip())
+    bool_in, real_in, bool_out, real_out, *sizes = _parse_counts(list(islice(remaining, len(_HEADER))), where)
+    _check_limit("columns", bool_in + real_in + bool_out, where)
+    _check_limit("cells", (bool_in + real_in + bool_out) * sum(sizes), where)
     if real_out or not bool_out:
         raise ValueError(
             f"{where} has real-valued outputs or none. Choose a problem whose outputs are classes."
         )
-    lines, rows = lines[len(_HEADER) :], []
+    lines, rows = list(islice(remaining, sum(sizes) + 1)), []
     for number, line in lines:
         try:
             rows.append(_parse_example(line, bool_in + real_in, bool_out))
         except ValueError as error:
             raise ValueError(f"{where}, line {number}: {error}. Correct the row.") from None
     if len(rows) != sum(sizes) or not rows:
+        found = "more" if len(rows) > sum(sizes) else len(rows)
         raise ValueError(
-            f"{where} has {len(rows)} rows, but its header promises {sum(sizes)}. Get a whole copy."
+            f"{where} promises {sum(sizes)} rows in its header, but has {found}. Get a whole copy."
         )
     names = [*(f"x{j + 1}" for j in range(bool_in + real_in)), "class"]
     train, validation, test = np.split(np.arange(len(rows)), np.cumsum(sizes)[:2])
