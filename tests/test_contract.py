@@ -24,6 +24,7 @@ from lefa import BinaryRelevance, FeaturePreparer, MDCClassifier, MDCStratifiedK
 # The contract is about behaviour, not accuracy, so the slow learners train briefly.
 QUICK = {
     "EnsembleChains": {"n_chains": 3},
+    "ITIDClassifier": {"max_hidden": 1, "max_epochs": 10},
 }
 
 # scikit-learn's checks that an estimator is known to fail, and why.

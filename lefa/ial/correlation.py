@@ -55,7 +55,7 @@ def _relevance(X: _Matrix, Y: np.ndarray, nominal: bool = True, covariance: bool
     return total / Y.shape[1]
 
 # %% ../../nbs/ial/00_correlation.ipynb #b0c83e68
-_BLOCK = 256
+_BLOCK = 64
 
 
 def _redundancy(X: _Matrix, covariance: bool = False) -> np.ndarray:
