@@ -68,8 +68,9 @@ def test_samples_have_the_stated_size_and_a_label_for_every_target():
 
 
 @pytest.mark.parametrize("base", [None, DecisionTreeClassifier(splitter="random")])
-def test_jobs_change_nothing(base):
-    one, two = (EnsembleChains(base, n_chains=3, n_jobs=n, random_state=0).fit(X, Y) for n in (1, 2))
+@pytest.mark.parametrize("subsample", [0.67, 1.0])
+def test_jobs_change_nothing(base, subsample):
+    one, two = (EnsembleChains(base, subsample=subsample, n_jobs=n, random_state=0).fit(X, Y) for n in (1, 2))
     np.testing.assert_array_equal(np.hstack(one.predict_proba(NEW)), np.hstack(two.predict_proba(NEW)))
 
 

@@ -25,7 +25,7 @@ def test_distances(stored, new, cells, monkeypatch):
 
 
 def test_the_product_kernel_is_the_kernel_of_the_joined_columns():
-    found = _kernel_matrix(cdist(X, X, "sqeuclidean"), Z, 0.3)
+    found = _kernel_matrix(cdist(X, X, "sqeuclidean"), Z, 0.3, np.empty((230, 230)))
     np.testing.assert_allclose(found, rbf_kernel(np.hstack([X, Z]), gamma=0.3), atol=1e-12)
 
 
@@ -42,7 +42,9 @@ def test_margins_are_scikit_learns(n_classes):
     model = _SharedSVMs.fit(SVC(), X, target[:, None], [n_classes], None)
     machine, plain = model.machines[0], SVC(decision_function_shape="ovo").fit(X, target)
     K = np.exp(-machine.gamma * model.rows.distances(X + 0.1))[machine.support]
-    margins = machine.margins(K)
+    upper = np.zeros((n_classes, n_classes, len(X)))
+    upper[np.triu_indices(n_classes, 1)] = np.vstack(list(machine.duels(K)))
+    margins = upper - upper.transpose(1, 0, 2)
     expected = plain.decision_function(X + 0.1).T * (-1 if n_classes == 2 else 1)
     np.testing.assert_allclose(margins[np.triu_indices(n_classes, 1)].squeeze(), expected, atol=1e-5)
     assert len(model.rows.values) == len(plain.support_) < len(X)

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['EnsembleChains']
 
-# %% ../../nbs/mdc/03_chains.ipynb #24c67cf4
+# %% ../../nbs/mdc/03_chains.ipynb #729693c3
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
@@ -27,7 +28,7 @@ from lefa.mdc.kernel import (
     _in_threads,
     _is_plain_rbf,
     _keep_support,
-    _label_distances,
+    _label_factors,
     _Machine,
     _row_chunks,
     _Rows,
@@ -79,7 +80,7 @@ class _AnyLinks:
     def link(self, X: Any, chain: int, place: int, _: int, z: np.ndarray, __: np.ndarray) -> np.ndarray:
         return self.chains[chain][place].predict_proba(_append(X, z))[0]
 
-# %% ../../nbs/mdc/03_chains.ipynb #d8dc8eba
+# %% ../../nbs/mdc/03_chains.ipynb #1295c993
 @dataclass
 class _KernelLinks:
     """Links that are exact SVMs on one set of support rows."""
@@ -96,7 +97,7 @@ class _KernelLinks:
 
         def fit_chain(plan: tuple[np.ndarray, np.ndarray]) -> list[_Machine]:
             (order, rows), machines = plan, []
-            sample = everything.subset(rows)
+            sample = copy(everything).subset(rows)  # a copy, so that no two threads fill one kernel
             for i, earlier in _links(order, n_classes):
                 gram = sample.subset(codes[rows, i] >= 0)
                 labels, y = Z[np.ix_(gram.positions, earlier)], codes[gram.positions, i]
@@ -108,13 +109,13 @@ class _KernelLinks:
         return cls(_Rows.of(X[needed]), Z[needed].astype(bool), chains)
 
     def share(self, X: _Matrix) -> Iterator[tuple[int, Any]]:
-        cells = max(len(self.labels), *(3 * machine.n_classes**2 for machine in self.chains[0]))
+        cells = max(len(self.labels), *(machine.n_classes**2 for machine in self.chains[0]))
         for chunk in _row_chunks(X, cells):
             yield chunk.shape[0], self.rows.distances(chunk)
 
     def link(self, shared: Any, chain: int, place: int, _: int, z: np.ndarray, earlier: Any) -> np.ndarray:
         machine = self.chains[chain][place]
-        distances = _label_distances(self.labels[machine.support][:, earlier], z)
+        distances = np.matmul(*_label_factors(self.labels[machine.support][:, earlier], z))
         distances += shared[machine.support]
         distances *= -machine.gamma
         return machine.proba(np.exp(distances, out=distances))

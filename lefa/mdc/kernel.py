@@ -5,18 +5,19 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/mdc/01_kernel.ipynb #1bc7137a
+# %% ../../nbs/mdc/01_kernel.ipynb #a0bbf09e
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from scipy import sparse
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit
 from sklearn import config_context
-from sklearn.base import clone
 from sklearn.svm import SVC
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from threadpoolctl import threadpool_limits
@@ -68,31 +69,28 @@ def _row_chunks(X: _Matrix, cells_per_row: int) -> Iterator[_Matrix]:
     else:
         yield from (X[start : start + step] for start in range(0, X.shape[0], step))
 
-# %% ../../nbs/mdc/01_kernel.ipynb #339858f5
-def _label_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """Squared distances, shape (a, b), between rows of zeros and ones."""
-    left = np.column_stack([-2 * A, A.sum(axis=1), np.ones(len(A))])
-    right = np.column_stack([B, np.ones(len(B)), B.sum(axis=1)])
-    return left @ right.T
+# %% ../../nbs/mdc/01_kernel.ipynb #e4ef8548
+def _label_factors(A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two matrices whose product, shape (a, b), is the squared distances between rows of 0s and 1s."""
+    left = np.column_stack([-2.0 * A, A.sum(axis=1), np.ones(len(A))])
+    return left, np.vstack([B.T, np.ones(len(B)), B.sum(axis=1)])
 
 
-def _kernel_matrix(distances: np.ndarray, labels: np.ndarray, gamma: float) -> np.ndarray:
-    """The (n, n) RBF kernel on features and labels, from the features' squared distances."""
-    n = len(distances)
-    kernel = np.empty((n, n))
-    for start in range(0, n, 96):
-        stop = start + 96
+def _kernel_matrix(distances: np.ndarray, labels: np.ndarray, gamma: float, out: np.ndarray) -> np.ndarray:
+    """Fill `out` (n, n) with the RBF kernel on features and labels, given the features' squared distances."""
+    left, right = _label_factors(labels, labels)
+    for start in range(0, len(distances), 32):
+        stop = start + 32
         if labels.shape[1]:
-            strip = _label_distances(labels[start:stop], labels[start:])
+            strip = left[start:stop] @ right[:, start:]
             strip += distances[start:stop, start:]
             strip *= -gamma
         else:
             strip = distances[start:stop, start:] * -gamma
-        np.exp(strip, out=strip)
-        kernel[start:stop, start:] = strip
-        kernel[start:, start:stop] = strip.T
-    np.fill_diagonal(kernel, 1.0)
-    return kernel
+        out[start:stop, start:] = np.exp(strip, out=strip)
+        out[start:, start:stop] = strip.T
+    np.fill_diagonal(out, 1.0)
+    return out
 
 # %% ../../nbs/mdc/01_kernel.ipynb #4b086ee2
 @dataclass
@@ -107,16 +105,14 @@ class _Machine:
     dual: np.ndarray  # (k - 1, s) each support row's alpha against every other class
     intercept: np.ndarray  # (k (k - 1) / 2,)
 
-    def margins(self, kernel: np.ndarray) -> np.ndarray:
-        """f_pq, shape (k, k, n), from the kernel (s, n) between support rows and new rows."""
-        k, ends = len(self.classes), np.cumsum(self.counts)
+    def duels(self, kernel: np.ndarray) -> Iterator[np.ndarray]:
+        """For each class p, f_pq against the later classes, shape (k - 1 - p, n), from the kernel (s, n)."""
+        ends = np.cumsum(self.counts)
         own = [slice(end - count, end) for end, count in zip(ends, self.counts, strict=True)]
         sums = np.stack([self.dual[:, rows] @ kernel[rows] for rows in own])  # (k, k - 1, n)
-        p, q = np.triu_indices(k, 1)
-        margins = np.zeros((k, k, kernel.shape[1]))
-        margins[p, q] = sums[p, q - 1] + sums[q, p] + self.intercept[:, None]
-        margins[q, p] = -margins[p, q]
-        return margins
+        starts = np.cumsum(np.arange(len(own) - 1, 1, -1))
+        for p, intercepts in enumerate(np.split(self.intercept, starts)):
+            yield sums[p, p:] + sums[p + 1 :, p] + intercepts[:, None]
 
     def proba(self, kernel: np.ndarray) -> np.ndarray:
         """Class probabilities, shape (n, K), whose largest entry is the SVM's prediction."""
@@ -129,10 +125,15 @@ class _Machine:
             proba[:, self.classes[0]] = expit(2 * margin)
             proba[:, self.classes[1]] = expit(-2 * margin)
         else:
-            margins = self.margins(kernel)
-            later = np.tri(len(margins), k=-1, dtype=bool)[:, :, None]
-            wins = ((margins > 0) | (later & (margins == 0))).sum(axis=1)
-            coupled = softmax(-logsumexp(-2 * margins, axis=1), axis=0)
+            shape = len(self.classes), kernel.shape[1]
+            wins, against = np.zeros(shape), np.ones(shape)  # a class has even odds against itself
+            for p, margins in enumerate(self.duels(kernel)):
+                odds = np.exp(np.clip(2 * margins, -300, 300))
+                wins[p] += (margins > 0).sum(axis=0)
+                wins[p + 1 :] += margins <= 0
+                against[p] += (1 / odds).sum(axis=0)
+                against[p + 1 :] += odds
+            coupled = 1 / (against * (1 / against).sum(axis=0))
             proba[:, self.classes] = _agree(coupled.T, wins.argmax(axis=0))
         return proba
 
@@ -169,7 +170,7 @@ def _append(X: _Matrix, columns: np.ndarray) -> _Matrix:
         return sparse.hstack([X, sparse.csr_matrix(columns)], format="csr")
     return np.hstack([X, columns])
 
-# %% ../../nbs/mdc/01_kernel.ipynb #3f5b99eb
+# %% ../../nbs/mdc/01_kernel.ipynb #d78acb92
 _MATRIX_ROWS = 8_000
 
 
@@ -183,12 +184,16 @@ class _Gram:
         if distances is None and X.shape[0] <= _MATRIX_ROWS:
             self.distances = _Rows.of(X).distances(X)
 
+    @cached_property
+    def kernel(self) -> np.ndarray:
+        return np.empty(self.distances.shape)
+
     def subset(self, keep: np.ndarray) -> "_Gram":
         """The same for the rows where the mask `keep` is true."""
         if keep.all():
             return self
         rows = np.flatnonzero(keep)
-        distances = None if self.distances is None else self.distances[np.ix_(rows, rows)]
+        distances = None if self.distances is None else self.distances[rows].take(rows, axis=1)
         return _Gram(self.X[rows], self.positions[rows], distances)
 
     def gamma(self, svc: SVC, labels: np.ndarray) -> float:
@@ -203,9 +208,14 @@ class _Gram:
         return 1 / (width * variance) if variance else 1.0
 
     def solver(self, svc: SVC, labels: np.ndarray) -> Callable[[np.ndarray, int], _Machine]:
-        """A function that fits `svc` to any target (its codes, its K) on these features and `labels`."""
+        """A function that fits `svc` to any target (its codes, its K) on these features and `labels`.
+
+        It is good until the next call of this method, which reuses the kernel's memory.
+        """
         gamma, shared = self.gamma(svc, labels), self.distances is not None
-        data = _kernel_matrix(self.distances, labels, gamma) if shared else _append(self.X, labels)
+        data = (
+            _kernel_matrix(self.distances, labels, gamma, self.kernel) if shared else _append(self.X, labels)
+        )
         # The seed changes nothing in an SVM, but without one scikit-learn draws from numpy's global state.
         settings = {"kernel": "precomputed" if shared else "rbf", "gamma": gamma, "random_state": 0}
 
@@ -213,8 +223,10 @@ class _Gram:
             if (y == y[0]).all():
                 none = np.zeros(0, dtype=np.intp)
                 return _Machine(n_classes, y[:1].copy(), gamma, none, none, np.zeros((0, 0)), np.zeros(0))
+            svm = copy(svc)  # clone() and set_params() are slow next to a small fit
+            vars(svm).update(settings)
             with config_context(assume_finite=True):
-                svm = clone(svc).set_params(**settings).fit(data, y)
+                svm.fit(data, y)
             sign = -1 if len(svm.classes_) == 2 else 1  # scikit-learn flips the sign of a lone duel
             support = self.positions[svm.support_]
             dual, intercept = sign * _dense(svm.dual_coef_), sign * svm.intercept_
@@ -272,7 +284,7 @@ class _SharedSVMs:
         return cls(_Rows.of(X[_keep_support(X, machines)]), machines)
 
     def predict_proba(self, X: _Matrix) -> list[np.ndarray]:
-        cells = max(len(self.rows.norms), *(3 * len(m.classes) ** 2 for m in self.machines))
+        cells = max(len(self.rows.norms), *(len(m.classes) ** 2 for m in self.machines))
         parts = [self._chunk_proba(chunk) for chunk in _row_chunks(X, cells)]
         return [np.concatenate(target) for target in zip(*parts, strict=True)]
 
