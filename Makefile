@@ -8,13 +8,37 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 REPRODUCTIONS := $(basename $(notdir $(wildcard nbs/reproduce/*.ipynb)))
 
-.PHONY: help setup lab data export lint test docs readme test-release reproduce
+.PHONY: help setup report predict run-report run-predict lab data export lint test docs readme test-release reproduce
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z%-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
 setup: ## Install lefa and its tools into .venv
 	@$(PYTHON) .ci/bootstrap.py
+
+# Variables on the command line become the notebook's parameters, exactly as typed: quoted for the
+# shell, and never expanded by make. Those that are meant for the environment are left to it.
+GIVEN := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
+GIVEN := $(filter-out PYTHON LEFA_% %_NUM_THREADS,$(GIVEN))
+ifneq ($(filter report predict,$(MAKECMDGOALS)),)
+unexport GIVEN $(GIVEN)
+endif
+
+# A failed run leaves its message in a file named for this make process, and make stops with that
+# message, which is then the last line.
+FAILURE = .venv/.failure-$$PPID
+stop_if = $(if $1,$(error $1),:)
+STOP_IF_FAILED = $(call stop_if,$(shell cat $(FAILURE) 2>/dev/null && rm $(FAILURE)))
+
+run-report run-predict: run-%: setup
+	@LEFA_FAILURE_FILE=$(FAILURE) $(PY) -m lefa.evaluation.launch $* \
+		$(foreach name,$(GIVEN),'$(name)=$(subst ','\'',$(value $(name)))')
+
+report: run-report ## Compare methods and save the best: DATA=my.csv TARGETS=a,b, or else the penguins
+	@$(STOP_IF_FAILED)
+
+predict: run-predict ## Label a file with a saved model: MODEL=out/latest DATA=new.csv
+	@$(STOP_IF_FAILED)
 
 lab: setup ## Open the notebooks in JupyterLab
 	$(PY) -m jupyterlab $(LAB_OPTIONS) nbs

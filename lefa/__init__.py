@@ -25,6 +25,7 @@ _MODULES = {
     "data.store": ["load", "save"],
     "data.table": ["read_table"],
     "evaluation.compare": ["compare"],
+    "evaluation.launch": ["notebook_path"],
     "ial.correlation": ["correlation_index"],
     "ial.itid": ["ITIDClassifier"],
     "ial.orderings": ["FeatureOrdering"],
