@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.utils import check_scalar
 from torch import Tensor
 from tqdm import trange
 
-from ..core.base import MDCClassifier, _dense, _draw_seed, _Matrix
+from ..core.base import MDCClassifier, _draw_seed, _Matrix
 from ..core.devices import _torch_device
 from ..core.targets import _one_hot, _split_blocks
 
@@ -50,6 +51,15 @@ def _forward(network: list[tuple[Any, Any]], h: Any) -> Any:
         h = torch.nn.functional.leaky_relu(h, 0.1) if isinstance(h, Tensor) else np.maximum(h, 0.1 * h)
     weight, bias = network[-1]
     return h @ weight + bias
+
+
+def _tensor(values: _Matrix, device: str) -> Tensor:
+    """A matrix as a single-precision tensor, still sparse if it was."""
+    if not sparse.issparse(values):
+        return torch.as_tensor(values, dtype=torch.float32, device=device)
+    cells = sparse.coo_matrix(values)
+    where, entries = torch.as_tensor(np.stack(cells.coords)), _tensor(cells.data, device)
+    return torch.sparse_coo_tensor(where, entries, cells.shape, device=device, check_invariants=False)
 
 
 def _batches(n: int, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -147,8 +157,8 @@ class C2AEClassifier(MDCClassifier):
         for epoch in trange(epochs, desc="C2AE") if self.verbose else range(epochs):
             for rows in _batches(len(codes), 128, rng):
                 known = np.repeat(codes[rows] >= 0, self.n_classes_, axis=1)
-                arrays = _dense(X[rows]), _one_hot(codes[rows], self.n_classes_), known
-                x, z, mask = (torch.as_tensor(a, dtype=torch.float32, device=device) for a in arrays)
+                arrays = X[rows], _one_hot(codes[rows], self.n_classes_), known
+                x, z, mask = (_tensor(array, device) for array in arrays)
                 Cx, Cy = _forward(Fx, x), _forward(Fe, z)
                 latent, output = _latent_loss(Cx, Cy), _output_loss(_forward(Fd, Cy), z, mask - z)
                 optimizer.param_groups[0]["lr"] = self.learning_rate * (1 - step / (epochs * per_epoch))

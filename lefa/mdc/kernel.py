@@ -47,8 +47,8 @@ class _Rows:
         """Squared distances, shape (s, n), from these rows to those of X."""
         X = self.centred(X)
         if sparse.issparse(X) or sparse.issparse(self.values):
-            if X.shape[0] * X.shape[1] <= _CELLS:  # a small dense side multiplies faster
-                X = _dense(X)
+            if sparse.issparse(X) and X.shape[0] * X.shape[1] <= min(_CELLS, 50 * X.size):
+                X = _dense(X)  # a few rows that are hardly sparse multiply faster this way
             squared = np.ascontiguousarray(safe_sparse_dot(self.values, X.T, dense_output=True))
         else:
             squared = self.values @ X.T

@@ -21,7 +21,7 @@ from .kernel import _append
 from .relevance import BinaryRelevance
 
 # %% ../../nbs/mdc/20_kram.ipynb #151d3944
-def _search_form(pool: _Matrix, X: _Matrix) -> tuple[_Matrix, _Matrix]:
+def _search_form(pool: Any, X: Any) -> tuple[Any, Any]:
     """The two matrices in the form that multiplies fastest, with their distances unchanged."""
     values = [M.data if sparse.issparse(M) else M for M in (pool, X)]
     longest = max(row_norms(M, squared=True).max() for M in (pool, X))
@@ -37,7 +37,7 @@ def _search_form(pool: _Matrix, X: _Matrix) -> tuple[_Matrix, _Matrix]:
     return pool, sparse.csr_matrix(X)
 
 
-def _nearest(pool: _Matrix, X: _Matrix, k: int, own: np.ndarray | None = None) -> np.ndarray:
+def _nearest(pool: Any, X: Any, k: int, own: np.ndarray | None = None) -> np.ndarray:
     """Each row's k nearest rows of `pool`, shape (n, k). `own` is its position in the pool, or -1."""
     pool, X = _search_form(pool, X)
     norms, step = row_norms(pool, squared=True), max(1, 4_000_000 // max(pool.shape))
