@@ -87,3 +87,4 @@ class _Table:
     splits: _Splits = field(default_factory=list)
     validation: np.ndarray | None = None
     notes: list[str] = field(default_factory=list)
+    gaps: set[str] = field(default_factory=set)  # spellings that the file's own syntax marks as missing

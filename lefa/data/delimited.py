@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ..core.limits import _check_limit, _limit
+from .arff import _unquote
 from .dataset import _Table
 from .grid import _cut_table, _filled, _find_header, _Rows
 
@@ -28,8 +29,8 @@ def _records(text: str, delimiter: str, where: str, checked: bool = True) -> Ite
         for match in _LINE.finditer(text):
             if match.end() - match.start() > most:
                 _check_limit("columns", text.count(delimiter, *match.span()) + 1, where)
-            taken.append(match[0])
-            yield match[0]
+            taken.append(match[0].rstrip() + "\n" if delimiter == " " else match[0])
+            yield taken[-1]
         taken.append("")  # a record that gets this far has an open quote
 
     spaced = delimiter == " " or bool(re.search(re.escape(delimiter) + r' +"[^"]', text))
@@ -49,14 +50,42 @@ def _records(text: str, delimiter: str, where: str, checked: bool = True) -> Ite
         taken.clear()
 
 # %% ../../nbs/data/04_delimited.ipynb #43be01ad
+_SINGLE_QUOTED = re.compile(r"(?<![^,\r\n])'((?:[^'\\\r\n]|\\.)*)'(?![^,\r\n])")
+
+
+def _standard_quotes(text: str) -> str:
+    def requote(match: re.Match[str]) -> str:
+        return '"' + _unquote(match[0]).replace('"', '""') + '"'
+
+    if "'" in text and not re.search("['\"]", _SINGLE_QUOTED.sub("", text)):
+        return _SINGLE_QUOTED.sub(requote, text)
+    if text.startswith('"') and re.search(r'\\"[^\W_]', text):
+        return text.replace('\\"', '""')
+    return text
+
+
+def _with_row_names(rows: _Rows, delimiter: str) -> _Rows:
+    """The rows, with a blank first name added if the header is one short of rows that have names."""
+    body = [cells for _, cells in rows[1:] if cells]
+    if delimiter in " \t" and body and all(len(cells) == len(rows[0][1]) + 1 for cells in body):
+        if len({cells[0] for cells in body}) == len(body) and any(cells[-1] for cells in body):
+            return [(rows[0][0], ["", *rows[0][1]]), *rows[1:]]
+    return rows
+
+
+def _marked_gaps(text: str, delimiter: str) -> set[str]:
+    between = re.escape(delimiter)
+    names = re.match(rf'"[^"]*"({between}"[^"]*")+[\r\n]', text)
+    return {"NA"} if names and '"' in text[names.end() :] and '"NA"' not in text else set()
+
+# %% ../../nbs/data/04_delimited.ipynb #743b568f
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 _DELIMITER_WORDS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 
 
 def _fit(text: str, delimiter: str, wanted: Sequence[str], where: str) -> tuple[int, float, int]:
-    rows: _Rows = [
-        row for row in islice(_records(text, delimiter, where, checked=False), 120) if _filled(row[1])
-    ]
+    top = islice(_records(text, delimiter, where, checked=False), 120)
+    rows = _with_row_names([row for row in top if _filled(row[1])], delimiter)
     if not rows:
         return 0, 0, 0
     start, found = _find_header(rows, wanted)
@@ -69,6 +98,8 @@ def _guess_delimiter(text: str, wanted: Sequence[str], where: str) -> str:
     top = text[:2_000_000]
     scores = {delimiter: _fit(top, delimiter, wanted, where) for delimiter in _DELIMITERS}
     best, second = sorted(scores, key=lambda delimiter: scores[delimiter], reverse=True)[:2]
+    if not scores[best][0] and min(_fit(top, " ", wanted, where)[:2]) > 0.9:
+        return " "
     if scores[best] == scores[second] and scores[best][2] > 1:
         raise ValueError(
             f"{where} could be separated by {_DELIMITERS[best]} or by {_DELIMITERS[second]}. "
@@ -83,6 +114,7 @@ def _read_delimited(
     """Read a text table. `wanted` are names that its header is expected to hold."""
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         text, delimiter = text[stated.end() :], delimiter or stated[1]
+    text = _standard_quotes(text)
     longest = csv.field_size_limit(2**31 - 1)  # the default refuses long documents
     try:
         delimiter = _DELIMITER_WORDS.get(str(delimiter).lower(), delimiter) or _guess_delimiter(
@@ -91,10 +123,12 @@ def _read_delimited(
         if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
             raise ValueError(f"delimiter must be one character, such as ';', or 'tab', not {delimiter!r}.")
         _check_limit("cells", text.count(delimiter) + max(text.count("\n"), text.count("\r")), where)
-        rows = list(_records(text, delimiter, where))
+        rows = _with_row_names(list(_records(text, delimiter, where)), delimiter)
     finally:
         csv.field_size_limit(longest)
     table = _cut_table(rows, header, wanted, where, ragged=False)
     table.dialect |= {"format": "csv", "delimiter": delimiter}
-    table.notes.insert(0, f"Values are separated by {_DELIMITERS.get(delimiter, repr(delimiter))}.")
+    table.gaps = _marked_gaps(text, delimiter)
+    spelled = _DELIMITERS.get(delimiter, "spaces" if delimiter == " " else repr(delimiter))
+    table.notes.insert(0, f"Values are separated by {spelled}.")
     return table

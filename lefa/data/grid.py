@@ -18,6 +18,7 @@ import pandas as pd
 from ..core.limits import _check_limit
 from .dataset import _Table
 from .names import _name_key, _unique_names
+from .numbers import _is_unit
 
 # %% ../../nbs/data/03_grid.ipynb #92c5ef12
 _Rows = list[tuple[int, list[Any]]]  # each row's number in the file, and its cells
@@ -63,15 +64,42 @@ def _ends_with_totals(grid: np.ndarray) -> bool:
         (np.isclose(numbers[-1], sums, rtol=1e-3) & (sums != 0)).any()
     )
 
+# %% ../../nbs/data/03_grid.ipynb #587f8147
+_REMARK = re.compile(r"#\s|```|\(\d+ rows?\)$")
+
+
+def _is_subheader(cells: list[Any], below: list[Any]) -> bool:
+    """Whether a row is a rule of dashes, or holds only units, each above a number."""
+    pairs = [(str(a).strip(), b) for a, b in zip(cells, below, strict=False) if not _is_blank(a)]
+    if len(pairs) > 1 and all(re.fullmatch(r":?-{3,}:?", cell) for cell, _ in pairs):
+        return True
+    return bool(pairs) and all(_is_unit(cell) and re.search(r"\d", str(under)) for cell, under in pairs)
+
+
+def _count_remarks(body: _Rows, blank_rows: set[int]) -> int:
+    """How many of the last rows are remarks."""
+    count = 0
+    for n, (number, cells) in enumerate(reversed(body[1:]), start=1):
+        text = " ".join(str(cell) for cell in cells if not _is_blank(cell))
+        if _filled(cells) > 1:
+            break
+        if _REMARK.match(text) or (number - 1 in blank_rows and re.search(r"[^\W\d]\S* +\w", text)):
+            count = n
+    return count
+
 # %% ../../nbs/data/03_grid.ipynb #ac682491
+def _count(n: int, thing: str) -> str:
+    return f"{n:,} {thing}{'' if n == 1 else 's'}"
+
+
 def _check_widths(names: list[Any], rows: _Rows, where: str) -> None:
     needed = max(j + 1 for j, name in enumerate(names) if not _is_blank(name))
     for number, cells in rows:
         if len(cells) < needed or _filled(cells[len(names) :]):
             raise ValueError(
-                f"{where}, line {number}: {len(cells)} values, but the table has {len(names)} columns. "
-                "The file may be cut short. Complete or remove that line, put quotes round values that hold the "
-                "separator, or set delimiter= or header=."
+                f"{where}, line {number}: {_count(len(cells), 'value')}, but the table has {len(names)} "
+                "columns. The file may be cut short. Complete or remove that line, put quotes round values "
+                "that hold the separator, or set delimiter= or header=."
             )
 
 
@@ -88,9 +116,18 @@ def _take_header(rows: _Rows, header: int | None, wanted: Sequence[str], where: 
         f"{where} has nothing on row {header}. Set header= to the row of the names, counting from 1."
     )
 
-
-def _count(n: int, thing: str) -> str:
-    return f"{n:,} {thing}{'' if n == 1 else 's'}"
+# %% ../../nbs/data/03_grid.ipynb #88c0e1b4
+def _data_rows(rows: _Rows, start: int, names: list[Any], blank_rows: set[int]) -> tuple[_Rows, list[str]]:
+    """The rows of data below the header at row `start`, and a note for each kind that is not."""
+    below = [(number, cells) for number, cells in rows if number > start]
+    body = [(number, cells) for number, cells in below if cells != names or not start]
+    skipped = {"title row": len(rows) - len(below) - bool(start)}
+    skipped["repeated header row"] = len(below) - len(body)
+    skipped["subheader row"] = int(len(body) > 1 and _is_subheader(body[0][1], body[1][1]))
+    skipped["footnote row"] = _count_remarks(body, blank_rows) if _filled(names) > 2 else 0
+    body = body[skipped["subheader row"] : len(body) - skipped["footnote row"]]
+    skipped["blank row"] = sum(start < number < body[-1][0] for number in blank_rows) if body else 0
+    return body, [f"Skipped {_count(n, thing)}." for thing, n in skipped.items() if n > 0]
 
 
 def _cut_table(
@@ -101,8 +138,7 @@ def _cut_table(
     if not rows:
         raise ValueError(f"{where} is empty. Export or copy it again.")
     start, names = _take_header(rows, header, wanted, where)
-    below = [(number, cells) for number, cells in rows if number > start]
-    body = [(number, cells) for number, cells in below if cells != names or not start]
+    body, notes = _data_rows(rows, start, names, {n for n, _ in all_rows}.difference(n for n, _ in rows))
     if not body:
         raise ValueError(
             f"{where} has no rows below its header (row {start}). Export it again, or set header=."
@@ -116,10 +152,6 @@ def _cut_table(
     for row, (_, cells) in zip(grid, body, strict=True):
         row[: len(cells)] = cells[:width]
 
-    blank = sum(start < number < body[-1][0] for number, _ in all_rows) - len(below) + 1
-    skipped = {"title row": len(rows) - len(below) - bool(start), "blank row": blank}
-    skipped["repeated header row"] = len(below) - len(body)
-    notes = [f"Skipped {_count(n, thing)}." for thing, n in skipped.items() if n > 0]
     if _ends_with_totals(grid):
         notes.append(f"Skipped the totals in row {body[-1][0]}.")
         grid, body = grid[:-1], body[:-1]

@@ -92,9 +92,8 @@ def _read_matlab(content: bytes, where: str) -> _Table:
             "the classes as target, and any folds as idx_folds{k}.train and .test."
         ) from None
     _check_limit("columns", X.shape[1] + Y.shape[1], where)
-    _check_limit(
-        "cells", X.size + X.shape[0] * max(1, Y.shape[1]), where
-    )  # a sparse size counts stored entries
+    stored = X.size + X.shape[0] * max(1, Y.shape[1])  # a sparse size counts stored entries
+    _check_limit("cells", stored, where)
     X, Y = _numbered_columns(X, "x"), _numbered_columns(Y, "y")
     cells = pd.concat([X, Y], axis=1)
     types = dict.fromkeys(cells, "number")

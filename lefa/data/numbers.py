@@ -9,6 +9,9 @@ __all__ = []
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
 
 # %% ../../nbs/data/12_numbers.ipynb #65a7077f
 _Value = str | int | float  # workbooks and Parquet files hold real numbers beside text
@@ -37,25 +40,41 @@ def _parse_number(value: _Value, mark: str) -> float | None:
     return float((value.replace(match[1], "") if match[1] else value).replace(",", "."))
 
 # %% ../../nbs/data/12_numbers.ipynb #04c3906d
+def _read_all(values: Sequence[_Value], mark: str) -> list[float] | None:
+    text = "|".join(map(str, values))
+    if re.fullmatch(rf"[-+0-9eE|{mark}]+", text) and text.count("|") < len(values):
+        with suppress(ValueError):
+            return list(map(float, text.replace(",", ".").split("|")))
+    numbers = []
+    for value in values:
+        if (number := _parse_number(value, mark)) is None:
+            return None
+        numbers.append(number)
+    return numbers
+
+
 def _readings(values: Sequence[_Value], marks: Iterable[str] = ".,") -> dict[str, list[float]]:
     """The values as numbers, for each decimal mark that reads them all."""
-    readings = {}
-    for mark in marks:
-        numbers = []
-        for value in values:
-            if (number := _parse_number(value, mark)) is None:
-                break
-            numbers.append(number)
-        else:
-            readings[mark] = numbers
-    return readings
+    return {mark: numbers for mark in marks if (numbers := _read_all(values, mark)) is not None}
 
 # %% ../../nbs/data/12_numbers.ipynb #651c5cd0
-_CODE = re.compile(r"0\d+|[+-]?\d{16,}")
+_CODE = re.compile(r"\0(?:0\d+|[+-]?\d{16,})\0")
 
 
-def _is_code(value: _Value) -> bool:
-    return not isinstance(value, float) and bool(_CODE.fullmatch(str(value)))
+def _holds_code(values: Iterable[_Value]) -> bool:
+    return bool(_CODE.search("\0".join(["", *map(str, values), ""])))
+
+# %% ../../nbs/data/12_numbers.ipynb #28cf5ae4
+def _plain_numbers(cells: Sequence[str]) -> tuple[np.ndarray, bool] | None:
+    """The cells as floats, NaN where empty, and whether they have a point; None if anything is in doubt."""
+    text = "|".join(cells)
+    if not re.fullmatch(r"[-+0-9eE.|]+", text) or not text.strip("|") or _holds_code(cells):
+        return None
+    if "." in text and not re.search(r"\.(?!\d{3}(?!\d))", text):
+        return None
+    with suppress(ValueError):
+        return np.array([cell or "nan" for cell in cells], dtype=float), "." in text
+    return None
 
 # %% ../../nbs/data/12_numbers.ipynb #fffb6655
 _UNIT = re.compile(
@@ -68,10 +87,17 @@ def _unit_of(value: _Value) -> str:
     return match[match.lastindex or 0] if match else ""
 
 
+def _is_unit(text: str) -> bool:
+    """Whether text is a common unit, or anything short in brackets."""
+    return bool(re.fullmatch(r"[(\[][^\d].{0,14}[)\]]", text)) or _unit_of(f"1{text}") == text
+
+
 def _common_unit(values: Sequence[_Value]) -> str:
     unit = _unit_of(values[0]) if values else ""
     return unit if unit and all(_unit_of(value) == unit for value in values) else ""
 
 
-def _without_unit(value: _Value, unit: str) -> _Value:
-    return "".join(str(value).rsplit(unit, 1)).strip() if unit and _unit_of(value) == unit else value
+def _without_unit(values: list[_Value], unit: str) -> list[_Value]:
+    if not unit:
+        return values
+    return ["".join(str(v).rsplit(unit, 1)).strip() if _unit_of(v) == unit else v for v in values]

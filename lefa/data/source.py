@@ -108,7 +108,7 @@ def _guess_encoding(content: bytes) -> str:
         return "utf-8"  # if a few bytes are wrong, decoding will say where
     runs = re.findall(rb"[\x80-\xff]+", sample)
     if sum(map(len, runs)) <= 2 * len(runs) and not re.search(rb"[\x81\x8d\x8f\x90\x9d]", sample):
-        return "cp1252"
+        return "mac_roman" if b"\r" in sample and b"\n" not in sample else "cp1252"
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample[: sample.rfind(b"\n") + 1] or sample, cp_isolation=_CODE_PAGES).best()

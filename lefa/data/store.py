@@ -66,7 +66,7 @@ def _rebuild(tree: Any, leaves: bytes, trusted: Iterable[str]) -> Any:
 _N_PROBES = 8
 
 
-def _invented_rows(model: Any) -> Any:
+def _invented_rows(model: Any) -> tuple[np.ndarray, Any]:
     rng = np.random.default_rng(0)
     first = model.steps[0][1] if hasattr(model, "steps") else getattr(model, "best_estimator_", model)
     preparer = getattr(first, "preparer_", first)
@@ -195,18 +195,11 @@ def save(model: Any, path: str | os.PathLike[str], data: Dataset | Mapping[str, 
         _check_probe(*_rebuild(json.loads(members["tree.json"]), members["leaves.skops"], foreign))
     except Exception as error:  # skops and the model's own parts raise many types
         raise ValueError(
-            f"This {type(model).__name__} cannot be saved: {error}. Replace lambdas, and functions or classes "
-            "that are defined inside a function, with ones at the top level of a module."
+            f"This {type(model).__name__} cannot be saved: {error}. Replace lambdas, and functions or "
+            "classes that are defined inside a function, with ones at the top level of a module."
         ) from error
-    libraries = [
-        "lefa",
-        "numpy",
-        "scipy",
-        "pandas",
-        "scikit-learn",
-        "skops",
-        *(name.split(".")[0] for name in foreign),
-    ]
+    libraries = ["lefa", "numpy", "scipy", "pandas", "scikit-learn", "skops"]
+    libraries += [name.split(".")[0] for name in foreign]
     manifest = {
         "format": _FORMAT,
         "model": type(model).__name__,
@@ -242,8 +235,8 @@ def _read_members(path: Path) -> tuple[dict[str, Any], Any, bytes]:
                 versions = dict(manifest["versions"])
                 if manifest["format"] > _FORMAT:
                     raise ValueError(
-                        f"{path.name} is in format {manifest['format']}, newer than the {_FORMAT} that this lefa "
-                        f"reads. Upgrade to lefa {versions.get('lefa', 'of a later release')}."
+                        f"{path.name} is in format {manifest['format']}, newer than the {_FORMAT} that this "
+                        f"lefa reads. Upgrade to lefa {versions.get('lefa', 'of a later release')}."
                     )
                 tree, leaves = json.loads(archive.read("tree.json")), archive.read("leaves.skops")
             with zipfile.ZipFile(io.BytesIO(leaves)) as inner:
@@ -290,9 +283,8 @@ def load(path: str | os.PathLike[str], trusted: Iterable[type | str] = ()) -> An
     advice = _version_advice(manifest["versions"])
     try:
         if not (unknown := _untrusted(leaves, names)):
-            with warnings.catch_warnings(
-                action="ignore", category=InconsistentVersionWarning
-            ):  # the probes decide
+            # The probes decide whether another version matters.
+            with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
                 model, probe = _rebuild(tree, leaves, names)
             _check_probe(model, probe)
     except Exception as error:  # another version of a library can fail in any way
@@ -300,8 +292,8 @@ def load(path: str | os.PathLike[str], trusted: Iterable[type | str] = ()) -> An
         raise ValueError(f"{path.name} cannot be used here: {error}. {fix}") from error
     if unknown:
         raise ValueError(
-            f"{path.name} holds types that are not trusted, so nothing in it was loaded. If you know them and "
-            f"where the file came from, use load(path, trusted={unknown}). {advice}".strip()
+            f"{path.name} holds types that are not trusted, so nothing in it was loaded. If you know them "
+            f"and where the file came from, use load(path, trusted={unknown}). {advice}".strip()
         )
     if advice and probe is None:
         warnings.warn(

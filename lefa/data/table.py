@@ -299,6 +299,7 @@ def read_table(
 
     spellings = None if missing is None else [_clean(spelling) for spelling in _as_names(missing)]
     file = _File(path.name, table.lines, table.dialect.get("delimiter"), decimal, spellings, day_first)
+    file.marked_gaps = table.gaps
     columns = {name: _Column(name, table.cells[name], file) for name in names if name not in ignored}
     rules = {
         name: _first_rule(column, table, given.get(name), name in chosen) for name, column in columns.items()

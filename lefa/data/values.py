@@ -21,12 +21,20 @@ from pandas.api.types import infer_dtype
 
 from ..core.columns import _date_formats, _parse_dates
 from .names import _clean, _some
-from .numbers import _common_unit, _is_code, _parse_number, _readings, _Value, _without_unit
+from lefa.data.numbers import (
+    _common_unit,
+    _holds_code,
+    _parse_number,
+    _plain_numbers,
+    _readings,
+    _Value,
+    _without_unit,
+)
 
 # %% ../../nbs/data/13_values.ipynb #d48037e4
 def _plain(cell: Any) -> _Value:
-    if isinstance(cell, str):
-        return _clean(cell)
+    if isinstance(cell, str):  # ="007" is how a CSV file asks Excel to keep the zeros
+        return _clean(cell[2:-1] if cell[:2] == '="' and cell[-1] == '"' and cell.count('"') == 2 else cell)
     if cell is None or (pd.api.types.is_scalar(cell) and pd.isna(cell)):
         return ""
     if isinstance(cell, bool | np.bool_):
@@ -54,6 +62,7 @@ class _File:
     day_first: bool | None = None
     marks: set[str] = field(default_factory=set)  # decimal marks that some column has proved
     gaps: set[str] = field(default_factory=set)  # spellings of "missing" found among numbers
+    marked_gaps: set[str] = field(default_factory=set)  # and those that the file's syntax marks
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -72,6 +81,13 @@ class _Column:
         rows, written = pd.factorize(cells, use_na_sentinel=False)
         merged, values = pd.factorize(np.array([_plain(cell) for cell in written], dtype=object))
         return merged[rows], list(values)
+
+    @cached_property
+    def plain(self) -> tuple[np.ndarray, bool] | None:
+        """What `_plain_numbers` makes of the cells, unless the user has set rules of their own."""
+        is_text = self.cells.dtype == object and infer_dtype(self.cells, skipna=False) == "string"
+        usual = self.file.missing is None and self.file.decimal != ","
+        return _plain_numbers(self.cells.tolist()) if is_text and usual else None
 
     @property
     def values(self) -> list[_Value]:
@@ -92,7 +108,12 @@ class _Column:
         return ValueError(f"{self.file.name}, {place}: column {self.name!r} holds {_some([value])}, {reason}")
 
 # %% ../../nbs/data/13_values.ipynb #5440aa40
-_ALWAYS_GAPS = {"", "?", "<NA>", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_SPREADSHEET_ERRORS = """
+    #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #NV #WERT! #BEZUG! #ZAHL! #VALEUR! #NOM? #NOMBRE!
+    #N/D #¡VALOR! #¡DIV/0! #¡REF! #¿NOMBRE? #¡NUM! #VALOR! #VALORE! #RIF! #NOME? #N/B #WAARDE! #DEEL/0!
+    #VERW! #NAAM? #GETAL! #Н/Д #ЗНАЧ! #ДЕЛ/0! #ССЫЛКА! #ИМЯ? #ЧИСЛО!
+"""
+_ALWAYS_GAPS = {"", "?", "<NA>", "\\N", *_SPREADSHEET_ERRORS.split()}
 _DOUBTFUL_GAPS = {"NA", "na", "N/A", "n/a", "N/a", "n.a.", "NaN", "nan", "NAN", "NULL", "null", "Null"}
 _NUMBER_GAPS = _ALWAYS_GAPS | _DOUBTFUL_GAPS | {"None", "none", "NaT", "-", "--", "–", "—", "."}
 
@@ -105,24 +126,31 @@ def _known(column: _Column, gaps: set[str]) -> list[_Value]:
     return [value for value in column.values if str(value) not in gaps]
 
 
+def _weigh_spelling(column: _Column, spelling: str, among_codes: bool) -> tuple[bool, bool]:
+    """Whether a doubtful spelling is a value, and whether that is only a guess."""
+    if spelling in column.file.marked_gaps:
+        return False, False
+    if spelling == "NA" and among_codes:
+        return True, spelling in column.file.gaps
+    if spelling in column.file.gaps or "" in column.counts:
+        return spelling not in column.file.gaps, False
+    return column.counts[spelling] >= len(column.cells) / 10, True
+
+
 def _kept_as_values(column: _Column, is_target: bool) -> list[str]:
     """Which doubtful spellings are real values in this text column."""
     others = [str(value) for value in _known(column, _ALWAYS_GAPS | _DOUBTFUL_GAPS)]
     are_codes = bool(others) and all(re.fullmatch(r"(?!YES$)[A-Z]{2,5}", value) for value in others)
     kept = []
     for spelling in sorted(_DOUBTFUL_GAPS.intersection(column.values)) if column.file.missing is None else []:
-        said = column.file.notes
-        if (spelling == "NA" and are_codes) or spelling in column.file.gaps or "" in column.counts:
-            keep = (spelling == "NA" and are_codes) or spelling not in column.file.gaps
-        else:
-            keep = column.counts[spelling] >= len(column.cells) / 10
-            said = column.file.warnings if is_target else said
+        keep, is_guess = _weigh_spelling(column, spelling, are_codes)
+        said = column.file.warnings if is_guess and is_target else column.file.notes
         if keep:
             kept.append(spelling)
             said.append(
                 f"In {column.name!r}, {spelling!r} is read as a value. If it marks gaps, list it in missing=."
             )
-        elif spelling not in column.file.gaps:
+        elif is_guess:
             said.append(
                 f"In {column.name!r}, {spelling!r} is read as missing. To keep it, set missing= without it."
             )
@@ -166,11 +194,22 @@ _TRUTH = {"true": True, "false": False}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
+def _excel_date_formats(text: str) -> list[str]:
+    """Formats for two of Excel's styles that pandas does not guess: 3-Apr-24 and 4/3/2024 1:30 PM."""
+    if re.fullmatch(r"\d\d?-[A-Za-z]{3}-\d\d", text):
+        return ["%d-%b-%y"]
+    if match := re.fullmatch(r"\d\d?/\d\d?/\d\d(\d\d)? \d\d?:\d\d(:\d\d)?( [AP]M)?", text):
+        clock = ("%I:%M" if match[3] else "%H:%M") + ":%S" * bool(match[2]) + " %p" * bool(match[3])
+        return [f"{day}/{'%Y' if match[1] else '%y'} {clock}" for day in ("%d/%m", "%m/%d")]
+    return []
+
+
 def _date_readings(texts: list[str]) -> dict[str, pd.Series]:
     """The texts as dates, for each format that reads them all. ISO dates may stand beside any format."""
     series = pd.Series(texts, dtype=object)
     is_iso = np.array([bool(_ISO_DATE.match(text)) for text in texts])
-    formats = ["ISO8601"] if is_iso.all() else _date_formats(series[~is_iso])
+    others = series[~is_iso]
+    formats = (_excel_date_formats(others.iloc[0]) or _date_formats(others)) if len(others) else ["ISO8601"]
     if any(one.startswith("%d.") for one in formats):  # nobody puts the month first with full stops
         formats = formats[:1]
     if not formats:
@@ -179,7 +218,7 @@ def _date_readings(texts: list[str]) -> dict[str, pd.Series]:
     readings = {one: iso.fillna(_parse_dates(series.mask(is_iso), one).dt.as_unit("us")) for one in formats}
     return {one: dates.dt.tz_localize(None) for one, dates in readings.items() if dates.notna().all()}
 
-
+# %% ../../nbs/data/13_values.ipynb #aa21a55d
 def _check_for_strays(column: _Column, known: list[_Value]) -> None:
     marks = column.file.decimal or ".,"
     strays = min(
@@ -202,19 +241,20 @@ def _guess_type(column: _Column, is_target: bool) -> str:
     dtype = column.cells.dtype
     if not is_target and dtype.kind in "fM":
         return "number" if dtype.kind == "f" else "date"
+    if not is_target and column.plain:
+        return "number"
     known = _known(column, _NUMBER_GAPS)
-    if not known or any(map(_is_code, known)):
+    if not known or _holds_code(known):
         return "text"
     if all(str(value).lower() in _TRUTH for value in known):
         return "boolean"
     unit = "" if is_target else _common_unit(known)
-    if readings := _readings([_without_unit(value, unit) for value in known], column.file.decimal or ".,"):
+    if readings := _readings(_without_unit(known, unit), column.file.decimal or ".,"):
         numbers = next(iter(readings.values()))
         if is_target and all(n.is_integer() and abs(n) < 1e15 for one in readings.values() for n in one):
             return "integer"
-        return (
-            "text" if is_target and len(set(numbers)) < len(numbers) else "number"
-        )  # codes such as 1.1 and 1.10
+        are_codes = is_target and len(set(numbers)) < len(numbers)  # such as 1.1 and 1.10
+        return "text" if are_codes else "number"
     if is_target:
         return "text"
     if _date_readings([str(value) for value in known]):
@@ -231,12 +271,14 @@ def _holds_real_numbers(column: _Column) -> bool:
 
 
 def _gather_evidence(column: _Column, rule: _Rule) -> None:
-    if rule["type"] in ("number", "integer") and not _holds_real_numbers(column):
+    if rule["type"] == "number" and column.plain:
+        column.file.marks.update("." if column.plain[1] else "")
+    elif rule["type"] in ("number", "integer") and not _holds_real_numbers(column):
         known = _known(column, _NUMBER_GAPS)
         column.file.gaps.update(map(str, set(column.values).difference(known)))
         if unit := rule.get("unit") or _common_unit(known):
             rule["unit"] = unit
-        if len(readings := _readings([_without_unit(value, unit) for value in known])) == 1:
+        if len(readings := _readings(_without_unit(known, unit))) == 1:
             column.file.marks.update(readings)
 
 
@@ -272,7 +314,7 @@ def _choose_mark(column: _Column, rule: _Rule, doubtful: _Value) -> str:
 
 
 def _to_numbers(column: _Column, rule: _Rule, known: list[_Value]) -> dict[_Value, Any]:
-    bare, marks = [_without_unit(value, rule.get("unit", "")) for value in known], column.file.decimal or ".,"
+    bare, marks = _without_unit(known, rule.get("unit", "")), column.file.decimal or ".,"
     readings = _readings(bare, marks)
     if not readings:
         strays = (
@@ -288,7 +330,7 @@ def _to_numbers(column: _Column, rule: _Rule, known: list[_Value]) -> dict[_Valu
         rule["decimal"] = mark = _choose_mark(column, rule, doubts[0])
     return dict(zip(known, readings[mark], strict=True))
 
-
+# %% ../../nbs/data/13_values.ipynb #37903d65
 def _to_dates(column: _Column, rule: _Rule, known: list[_Value]) -> dict[_Value, Any]:
     texts = [str(value) for value in known]
     readings = _date_readings(texts) if texts else {"ISO8601": pd.Series([])}
@@ -312,15 +354,19 @@ def _to_dates(column: _Column, rule: _Rule, known: list[_Value]) -> dict[_Value,
 def _to_texts(rule: _Rule, known: list[_Value]) -> dict[_Value, Any]:
     standard = set(rule.get("values", ()))
     by_key = {key: value for value in sorted(standard) if _may_merge(key := _value_key(value))}
+    by_key |= {f"{value}.0": value for value in standard if value.isdecimal()}  # pandas' 3 beside a gap
     texts = {value: str(value) for value in known}
     return {v: text if text in standard else by_key.get(_value_key(text), text) for v, text in texts.items()}
 
-
+# %% ../../nbs/data/13_values.ipynb #6c5df54d
 def _apply_rule(column: _Column, rule: _Rule, is_target: bool) -> pd.Series:
     """The column as the rule's type. The rule gains the decimal mark, date order and gaps that were found."""
     kind = rule["type"]
     if kind == "number" and _holds_real_numbers(column) and not is_target:
         return column.cells if isinstance(column.cells.dtype, pd.SparseDtype) else column.cells.astype(float)
+    if kind == "number" and column.plain:
+        rule |= {"decimal": "."} if column.plain[1] else {}
+        return pd.Series(column.plain[0])
     known = _known(column, _gaps_of(rule))
     rule["missing"] = sorted(map(str, set(column.values).difference(known)))
     whole = is_target and not rule["missing"]
