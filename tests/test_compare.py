@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import replace
 
@@ -184,6 +185,11 @@ def test_cv_replaces_the_folds(toy):
     assert len(run("Majority", toy, cv=KFold(3), max_folds=2)) == 2
 
 
+def test_names_may_come_in_any_collection(toy):
+    results = run(np.array(["Majority", "BR"]), {"toy": toy}.values(), max_folds=1)
+    assert results["method"].tolist() == ["Majority", "BR"]
+
+
 def test_progress_is_shown(toy, capsys):
     run(SVC(), toy, verbose=True)
     assert "5/5" in capsys.readouterr().err
@@ -297,6 +303,16 @@ def test_workers_give_the_same_scores_and_never_run_outdated_code(toy, tmp_path,
     assert set(out_of_fold(edited, "BR")[0]["size"]) == {0}
 
 
+def test_a_method_that_cannot_travel_loses_nothing_else(toy):
+    class Locked(DummyClassifier):
+        lock = threading.Lock()
+
+    with pytest.warns(UserWarning, match="can't be sent to a worker; use n_jobs=1"):
+        results = run([Locked(), SVC()], toy, n_jobs=2, max_folds=1)
+    assert results["status"].tolist() == ["failed", "ok"]
+    assert run(Locked(), toy, max_folds=1)["status"].item() == "ok"
+
+
 def test_a_crashing_method_loses_nothing_else(toy):
     methods = {"crash": troubled("crash", 49), "good": SVC()}
     with pytest.warns(UserWarning, match="crash failed on toy.*died with status 9"):
@@ -324,8 +340,13 @@ def test_a_dask_cluster_gives_the_same_scores_with_no_shared_disk(toy, tmp_path,
         with distributed.Client(cluster, set_as_default=False) as client:
             assert any(client.run(lambda: "lefa.evaluation.folds" in sys.modules).values())
             slow = run(troubled("spin", 49), toy, scheduler=client, time_limit=0.2)
+            (tmp_path / "caller" / "only_here.py").write_text(PAUSING)
+            monkeypatch.syspath_prepend(tmp_path / "caller")
+            with pytest.warns(UserWarning, match="install its module there.*only_here"):
+                lacking = run(["only_here:Pausing", "Majority"], toy, scheduler=client, max_folds=1)
             assert client.status == "running"
     assert_frame_equal(remote[SCORES], run(methods, [toy, "penguins"])[SCORES])
     assert len(list((tmp_path / "caller" / "runs").iterdir())) == 30
     assert not list((tmp_path / "workers").iterdir())
     assert slow["status"].tolist() == ["timeout"] + ["skipped"] * 4
+    assert lacking["status"].tolist() == ["failed", "ok"]

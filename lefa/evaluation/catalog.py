@@ -26,14 +26,22 @@ from ..core.tables import _Matrix
 from .parameters import _as_dict, _as_list, _pick, _unknown
 
 # %% ../../nbs/evaluation/01_catalog.ipynb #4d63f5aa
-_BASES: dict[str, Callable[[], Any]] = {"rbf": lambda: None, "linear": SGDClassifier}
+def _linear_svm() -> SGDClassifier:
+    return SGDClassifier(learning_rate="invscaling", eta0=1.0, max_iter=5, tol=None)
+
+
+def _kram(model: Any) -> Any:
+    return lefa.KRAMClassifier(model, normalize=isinstance(model.estimator, SGDClassifier))
+
+# %% ../../nbs/evaluation/01_catalog.ipynb #d5b79204
+_BASES: dict[str, Callable[[], Any]] = {"rbf": lambda: None, "linear": _linear_svm}
 
 _WITH_BASE: dict[str, Callable[[Any], Any]] = {
     "BR": lambda base: lefa.BinaryRelevance(base),
-    "KRAM-BR": lambda base: lefa.KRAMClassifier(lefa.BinaryRelevance(base)),
+    "KRAM-BR": lambda base: _kram(lefa.BinaryRelevance(base)),
     "LEFA-BR": lambda base: lefa.LEFAClassifier.as_published(lefa.BinaryRelevance(base)),
     "ECC": lambda base: lefa.EnsembleChains(base),
-    "KRAM-ECC": lambda base: lefa.KRAMClassifier(lefa.EnsembleChains(base)),
+    "KRAM-ECC": lambda base: _kram(lefa.EnsembleChains(base)),
     "LEFA-ECC": lambda base: lefa.LEFAClassifier.as_published(lefa.EnsembleChains(base)),
     "Repaired-LEFA-BR": lambda base: lefa.LEFAClassifier(lefa.BinaryRelevance(base)),
     "Repaired-LEFA-ECC": lambda base: lefa.LEFAClassifier(lefa.EnsembleChains(base)),
@@ -172,6 +180,24 @@ def _resolve_methods(methods: Any, base: Any = "rbf") -> dict[str, Any]:
     if not resolved:
         raise ValueError(f"Name at least one method. Valid names: {', '.join(method_names())}.")
     return resolved
+
+# %% ../../nbs/evaluation/01_catalog.ipynb #5a9e5cf2
+def _with_settings(estimators: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """Copies of `estimators`, each with those of `settings` that it, or an estimator inside it, takes."""
+    paths = {
+        label: {path: path.rpartition("__")[2] for path in estimator.get_params()}
+        for label, estimator in estimators.items()
+    }
+    valid = sorted({name for names in paths.values() for name in names.values()})
+    for name in settings:
+        if name not in valid:
+            raise _unknown("setting", name, valid)
+    return {
+        label: clone(estimator).set_params(
+            **{path: settings[name] for path, name in paths[label].items() if name in settings}
+        )
+        for label, estimator in estimators.items()
+    }
 
 # %% ../../nbs/evaluation/01_catalog.ipynb #eb01c172
 class _Prepared(MDCClassifier):

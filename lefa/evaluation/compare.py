@@ -7,6 +7,7 @@ __all__ = ['compare', 'out_of_fold']
 
 # %% ../../nbs/evaluation/06_compare.ipynb #8d6e8e16
 import os
+import pickle
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -15,9 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import is_regressor
 from tqdm import tqdm
 
@@ -160,13 +162,30 @@ def _look_up(tasks: list[_Task], folder: Path) -> None:
         task.outcome = _stored(folder, task.key, task.job)
 
 # %% ../../nbs/evaluation/06_compare.ipynb #b753490d
-def _numbered(number: int, job: _Job, data: _Data) -> tuple[int, _Outcome]:
-    return number, _run_job(job, data)
+def _packed(job: _Job) -> bytes | _Outcome:
+    try:
+        return bytes(cloudpickle.dumps(job))
+    except Exception as error:
+        advice = "The method can't be sent to a worker; use n_jobs=1 and no scheduler."
+        return _Outcome("failed", error=f"{advice} {_describe(error)}")
+
+
+def _numbered(number: int, job: Any, data: _Data) -> tuple[int, _Outcome]:
+    """Run a job, which may be packed, or may have failed already."""
+    try:
+        job = pickle.loads(job) if isinstance(job, bytes) else job
+    except Exception as error:
+        advice = "A worker can't load the method; install its module there."
+        job = _Outcome("failed", error=f"{advice} {_describe(error)}")
+    return number, job if isinstance(job, _Outcome) else _run_job(job, data)
 
 
 def _on_joblib(tasks: list[_Task], n_jobs: int | None) -> Iterator[tuple[int, _Outcome]]:
+    here = effective_n_jobs(n_jobs) == 1
     calls = (
-        delayed(_numbered)(i, task.job, task.data) for i, task in enumerate(tasks) if task.outcome is None
+        delayed(_numbered)(i, task.job if here else _packed(task.job), task.data)
+        for i, task in enumerate(tasks)
+        if task.outcome is None
     )
     run = Parallel(
         n_jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="n_jobs", max_nbytes=None
@@ -185,7 +204,7 @@ def _on_dask(tasks: list[_Task], client: Any) -> Iterator[tuple[int, _Outcome]]:
     def top_up() -> None:
         for _ in range(max(sum(client.nthreads().values()), 1) - running.count()):
             for i, task in waiting:
-                running.add(client.submit(_numbered, i, task.job, shared[task.dataset], pure=False))
+                running.add(client.submit(_numbered, i, _packed(task.job), shared[task.dataset], pure=False))
                 break
 
     top_up()
@@ -244,9 +263,7 @@ class _Run:
         with closing(outcomes):
             for number, outcome in outcomes:
                 task = tasks[number]
-                if (
-                    outcome.other_code and not self.client
-                ):  # the worker is out of date, and this process is not
+                if outcome.other_code and not self.client:  # only the worker is out of date
                     outcome = _run_job(task.job, task.data)
                 self.record(task, outcome)
 

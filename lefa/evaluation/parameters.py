@@ -10,7 +10,7 @@ import ast
 import difflib
 import os
 import types
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Union, get_args, get_origin
 
@@ -58,10 +58,10 @@ def _as_list(value: Any) -> list[Any]:
     """A list from a list, from text such as `a,b` or `[a, b]`, or from a single value."""
     if value is None:
         return []
-    if isinstance(value, list | tuple | range):
-        return list(value)
     if not isinstance(value, str):
-        return [value]
+        # A forest iterates over its trees, and a table over its columns, but each is one thing.
+        single = isinstance(value, Mapping) or hasattr(value, "fit") or hasattr(value, "columns")
+        return list(value) if isinstance(value, Iterable) and not single else [value]
     text = value.strip()
     if text.startswith("[") and text.endswith("]") and len(_split_commas(text)) == 1:
         text = text[1:-1]
