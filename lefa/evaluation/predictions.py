@@ -174,10 +174,8 @@ def _predict_file(
         )
     scores = {}
     if given is not None:
-        labels, confidences = (
-            labels.mask(unseen, new.Y.astype(object)),
-            confidences.mask(unseen.reindex(columns=labels.columns, fill_value=False)),
-        )
+        unseen = unseen.reindex(columns=labels.columns, fill_value=False)
+        labels, confidences = labels.mask(unseen, new.Y.astype(object)), confidences.mask(unseen)
         kept, filled = _count(n_known, "known label"), _count(labels.size - n_known, "other")
         summary.append(f"It was given the file's {kept} and filled in {filled}, so nothing is scored.")
     elif n_known:
@@ -203,13 +201,16 @@ def _seen_before(model: Any, new: Dataset) -> list[str]:
     ]
 
 # %% ../../nbs/evaluation/18_predictions.ipynb #7edb4bc1
+def _with_comma(cell: Any) -> Any:
+    return str(cell).replace(".", ",") if isinstance(cell, float) else cell
+
+
 def _write_csv(prediction: _Prediction, path: Path) -> None:
     dialect, table = prediction.data.reading["dialect"], prediction.table.copy()
     is_text = dialect["format"] == "csv"
-    if is_text and dialect["decimal"] == ",":  # the input's cells are text, so these are the new ones
-        table = table.map(
-            lambda cell: str(cell).replace(".", ",") if isinstance(cell, float) and cell == cell else cell
-        )
+    if is_text and dialect["decimal"] == ",":
+        for name in table.columns[-2 * prediction.labels.shape[1] :]:
+            table[name] = table[name].map(_with_comma, na_action="ignore")
     encoding = "utf-8" if dialect.get("encoding") == "utf-8" else "utf-8-sig"
     table.to_csv(
         path,

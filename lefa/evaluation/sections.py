@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ..core.features import FeaturePreparer
 from ..core.metrics import _METRICS, target_report
@@ -176,7 +175,7 @@ def _scores_section(study: _Study, trial: _Trial) -> Iterator[_Html]:
     figure = Figure((5.6, 0.8 + 0.32 * results["method"].nunique()), layout="constrained")
     ax = plot_scores(results, trial.metric, ax=figure.add_subplot())
     ax.set(xlabel=heading, ylabel="Method")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     yield _picture(figure, f"{heading}, with its interval, for each method")
 
     metrics = [trial.metric, *(metric for metric in _METRICS if metric != trial.metric)]
@@ -225,9 +224,7 @@ def _confusion_cards(true: pd.DataFrame, guess: pd.DataFrame) -> _Html:
         both = np.concatenate([true[target].to_numpy(dtype=object), guess[target].to_numpy(dtype=object)])
         codes, classes = pd.factorize(both, sort=True)
         counts = _cross_counts(codes[: len(true)], codes[len(true) :], (len(classes), len(classes)))
-        summary = (
-            f"{scores['accuracy']:.1%} right; {scores['balanced_accuracy']:.1%} with classes weighed equally."
-        )
+        summary = f"{scores['accuracy']:.1%} right; {scores['balanced_accuracy']:.1%} averaged over classes."
         cards.append([target, _confusion_table(counts, classes), _note(summary)])
     return _cards(cards)
 
@@ -256,8 +253,9 @@ def _features_section(study: _Study, most: int = 20) -> Iterator[_Html]:
     yield _note(
         (f"These are the first {most} of {len(table):,}. " if len(table) > most else "")
         + "The correlation index is a feature's relevance (its correlation with the targets) over its "
-        "redundancy (its mean correlation with the other features). It describes the table, not the "
-        "model, and not causes."
+        "redundancy (its mean correlation with the other features). Pure noise repeats nothing, so it "
+        "can rank high: trust a rank only if the relevance is well above 0. The index describes the "
+        "table, not the model, and not causes."
     )
 
 # %% ../../nbs/evaluation/16_sections.ipynb #f75c617f

@@ -67,6 +67,8 @@ def _open_data(
         notes.append(f"Its other targets, {_some(spare)}, are used as features; ignore= leaves them out.")
     if ignored:
         notes.append(f"Left out {_some(ignored)}, as asked.")
+    if gaps := int(table.drop(columns=chosen + ignored).isna().sum().sum()):
+        notes.append(f"Missing: {_count(gaps, 'feature value')}.")
     if unlabelled := int(table[chosen].isna().all(axis=1).sum()):
         notes.append(f"Left out {_count(unlabelled, 'row')} with no label.")
     return Dataset(name, table.drop(columns=chosen + ignored), table[chosen], notes=notes)
@@ -89,8 +91,8 @@ def _check_folds(Y: pd.DataFrame, splits: _Splits) -> None:
     for train, _ in splits:
         if len(blank := Y.columns[Y.iloc[train].isna().all()]):
             raise ValueError(
-                f"Target {blank[0]!r} is known in only {_count(int(Y[blank[0]].count()), 'row')}, so one fold "
-                "has none to learn from. Leave it out of targets, or label more rows."
+                f"Target {blank[0]!r} is known in only {_count(int(Y[blank[0]].count()), 'row')}, so "
+                "one fold has none to learn from. Leave it out of targets, or label more rows."
             )
 
 # %% ../../nbs/evaluation/13_study.ipynb #4addb47c
