@@ -10,11 +10,14 @@ import copy
 import datetime
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from ..core.metrics import _score, make_mdc_scorer
 
 # %% ../../nbs/data/20_state.ipynb #b56912b2
 _TAGS = {
@@ -66,7 +69,8 @@ def _class_of(tag: str) -> Any:
 
 
 def _is_ours(value: Any) -> bool:
-    return type(value).__module__.startswith("lefa.")
+    """Whether `value` is of a lefa class, or is one of lefa's scorers, which a parameter search keeps."""
+    return value.func is _score if isinstance(value, partial) else type(value).__module__.startswith("lefa.")
 
 
 def _tag_of(kind: type) -> str:
@@ -128,6 +132,8 @@ def _take_apart(model: Any) -> tuple[Any, list[Any]]:
             return {"kind": _KIND_OF[kind], "items": node(_SCALARS[_KIND_OF[kind]][1](value))}
         if kind is np.ndarray and value.dtype == object:
             return {"kind": "objects", "shape": list(value.shape), "items": node(list(value.flat))}
+        if kind is partial and _is_ours(value):
+            return {"kind": "scorer", "metric": value.keywords["metric"]}
         if id(value) in met:
             return {"kind": "again", "id": met[id(value)][0]}
         met[id(value)] = (number := len(met), value)
@@ -162,6 +168,8 @@ def _put_together(tree: Any, leaves: list[Any]) -> Any:
             return made[node["id"]]
         if kind == "dict":
             return dict(value(node["items"]))
+        if kind == "scorer":
+            return make_mdc_scorer(node["metric"])
         if kind == "objects":
             return np.fromiter(value(node["items"]), dtype=object).reshape(node["shape"])
         if kind not in ("lefa", "leaf"):
