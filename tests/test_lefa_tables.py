@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import papermill
 import pytest
-from notebooks import run_notebook
+from notebooks import NBS, run_notebook
 from scipy import stats
 
 import lefa
@@ -33,6 +33,11 @@ def test_the_parameters_take_effect(small):
     again = lefa.compare(same, "flare2", cv=2, random_state=3, n_jobs=1, cache=folder / "out/runs")
     assert again["cached"].all()
     assert again["hamming"].tolist() == results.query("method == 'KRAM-ECC'")["hamming"].tolist()
+
+
+def test_papermill_sees_every_parameter():
+    seen = papermill.inspect_notebook(NBS / "reproduce/lefa_tables.ipynb")
+    assert {"datasets", "methods", "folds", "max_folds", "seed", "settings", "scheduler"} <= set(seen)
 
 
 def test_the_tables_are_written_under_out(small):
@@ -107,3 +112,8 @@ def test_a_mistake_fails_before_any_work(tmp_path, monkeypatch, parameters, mess
     with pytest.raises(papermill.PapermillExecutionError, match=message):
         tables(tmp_path, **parameters)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_scheduler_reaches_compare(tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match="Dask"):
+        tables(tmp_path, datasets="penguins", methods="Majority", scheduler="nonsense://127.0.0.1")
