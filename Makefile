@@ -62,6 +62,7 @@ test: lint ## Lint, run the component and guide notebooks, and run pytest
 
 docs: setup ## Build the site into _docs/
 	@sh .ci/with-quarto .venv/bin/nbdev-docs
+	@$(PY) .ci/offline_site.py
 
 readme: docs ## Write README.md from nbs/index.ipynb
 	@sh .ci/with-quarto .venv/bin/nbdev-readme

@@ -5,6 +5,7 @@ project:
 
 bibliography: references.bib
 link-citations: true
+filters: [readme.lua]
 
 format:
   html:
@@ -15,9 +16,9 @@ format:
     code-copy: true
     highlight-style: a11y
     grid:
-      sidebar-width: 270px
+      sidebar-width: 250px
       body-width: 900px
-      margin-width: 200px
+      margin-width: 180px
 
 website:
   title: lefa
@@ -33,8 +34,46 @@ website:
     style: floating
     collapse-level: 1
     contents:
-      - index.ipynb
-      - section: Foundations
-        contents: core/*
-      - section: mdc
-        contents: mdc/*
+      - { text: What lefa is, href: index.ipynb }
+      - guides/introduction.ipynb
+      - guides/quickstart.ipynb
+      - section: Guides
+        contents:
+          - guides/own_data.ipynb
+          - guides/choosing.ipynb
+          - guides/papermill.ipynb
+          - guides/scaling.ipynb
+      - section: LEFA
+        contents:
+          - auto: mdc/1*.ipynb
+      - section: Feature ordering and ITID
+        contents:
+          - auto: ial/*.ipynb
+          - guides/two_papers.ipynb
+      - section: The other classifiers
+        contents:
+          - auto: [mdc/0*.ipynb, mdc/2*.ipynb, mdc/3*.ipynb]
+      - section: Results
+        contents:
+          - reproduce/leaderboard.ipynb
+          - reproduce/benchmark.ipynb
+          - reproduce/lefa_tables.ipynb
+          - reproduce/latent_dim.ipynb
+          - reproduce/ablation.ipynb
+          - reproduce/ordering.ipynb
+          - reproduce/speed.ipynb
+      - section: Reference
+        contents:
+          - reference/api.ipynb
+          - reference/limits.ipynb
+          - reference/departures.ipynb
+          - reference/modules.ipynb
+          - reference/contributing.ipynb
+          - section: Foundations
+            contents: core/*
+          - section: Files and saved models
+            contents: data/*
+          - section: Comparing and reporting
+            contents: evaluation/*
+          - section: Notebooks to run
+            contents: run/*

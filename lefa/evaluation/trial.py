@@ -9,6 +9,8 @@ __all__ = []
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +42,21 @@ def _workers(study: _Study, n_jobs: int | None) -> int:
     if n_jobs is None:
         n_jobs = 1 if len(study.codes) * study.codes.shape[1] < 2000 else -1
     return min(effective_n_jobs(n_jobs), len(study.data.splits))
+
+# %% ../../nbs/evaluation/14_trial.ipynb #9e14ec60
+@contextmanager
+def _plain_children() -> Iterator[None]:
+    """Within the block, joblib uses threads, and new processes keep to one thread each."""
+    names = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+    before = {name: os.environ[name] for name in names if name in os.environ}
+    os.environ.update(dict.fromkeys(names, "1"))
+    try:
+        with parallel_config("threading"):
+            yield
+    finally:
+        for name in names:
+            del os.environ[name]
+        os.environ.update(before)
 
 # %% ../../nbs/evaluation/14_trial.ipynb #9df1b860
 def _is_auto(estimator: Any) -> bool:
@@ -141,7 +158,7 @@ def _trial(
         print(f"Comparing {', '.join(estimators)} on {size}, in {n_folds} folds.", file=sys.stderr)
     with (
         warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
-        parallel_config("loky", inner_max_num_threads=1),  # so that a CPU second takes a second
+        nullcontext() if limit is None else _plain_children(),
     ):
         folds = compare(
             estimators,

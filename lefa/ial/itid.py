@@ -121,9 +121,10 @@ class ITIDClassifier(MDCClassifier):
         The order in which features arrive: any `method` of `FeatureOrdering`.
     growth : {"incremental", "batch"}, default="incremental"
         "batch" is the conventional method: one network, grown on all features at once, with no merge layer.
-    merge : {"layer", "sum"}, default="layer"
+    merge : {"average", "layer", "reweigh", "sum"}, default="average"
         "sum" adds the sub-networks up (ILIA1). "layer" then trains a new output layer on the old outputs
-        and the features (ILIA2).
+        and the features (ILIA2). "reweigh" trains it on each sub-network's outputs and the features.
+        "average" takes the mean of those two layers.
     interactions : bool, default=False
         Whether each sub-network also reads the features before it.
     prune : bool, default=True
@@ -161,7 +162,7 @@ class ITIDClassifier(MDCClassifier):
         ordering: Any = "correlation",
         *,
         growth: str = "incremental",
-        merge: str = "layer",
+        merge: str = "average",
         interactions: bool = False,
         prune: bool = True,
         max_hidden: int = 8,
@@ -313,7 +314,7 @@ class ITIDClassifier(MDCClassifier):
 
     def _settings(self) -> _Settings:
         _check_choice("growth", self.growth, ("incremental", "batch"))
-        _check_choice("merge", self.merge, ("layer", "sum"))
+        _check_choice("merge", self.merge, ("average", "layer", "reweigh", "sum"))
         for name, least in [("max_hidden", 0), ("max_epochs", 1)]:
             if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
                 raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
@@ -325,7 +326,7 @@ class ITIDClassifier(MDCClassifier):
                 f"validation_fraction must lie between 0 and 1, not {self.validation_fraction!r}."
             )
         return _Settings(
-            merge=self.merge == "layer" and self.growth == "incremental",
+            merge=self.merge if self.growth == "incremental" else "sum",
             interactions=self.interactions,
             prune=self.prune,
             max_hidden=self.max_hidden,

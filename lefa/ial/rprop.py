@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 # %% ../../nbs/ial/02_rprop.ipynb #0643d5fa
-_DECAY = 0.1  # lambda
+_DECAY = 0.4  # lambda
 
 
 class _Rows(NamedTuple):
@@ -86,7 +87,8 @@ def _train_plainly(start: Tensor, train: _Rows, validation: _Rows, max_epochs: i
         for epoch in range(1, max_epochs + 1):
             optimizer.zero_grad()
             sums, _ = _forward(*_unpack(weights, rows), rows)
-            ((_squared_error(sums, rows.targets) + (decay * weights**2).sum()) / 2).backward()
+            loss = binary_cross_entropy_with_logits(sums, rows.targets, reduction="sum")
+            (loss + (decay * weights**2).sum() / 2).backward()
             optimizer.step()
             if epoch % _CHECK_EVERY and epoch < max_epochs:
                 continue
@@ -105,8 +107,7 @@ def _gradient(weights: Tensor, rows: _Rows, decay: Tensor) -> Tensor:
     """The gradient of every run's penalised error, shaped like `weights`."""
     D, U, V = _unpack(weights, rows)
     sums, h = _forward(D, U, V, rows)
-    o = sums.sigmoid_()
-    delta = (o - rows.targets).mul_(o.addcmul_(o, o, value=-1))  # (R, K, n)
+    delta = sums.sigmoid_().sub_(rows.targets)  # (R, K, n)
     parts = [torch.bmm(delta, rows.inputs.mT)]
     if U.shape[1]:
         back = torch.bmm(V.mT, delta).mul_(h.addcmul(h, h, value=-1))  # (R, H, n)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['C2AN']
 
-# %% ../../nbs/mdc/12_c2an.ipynb #de6fa525
+# %% ../../nbs/mdc/12_c2an.ipynb #a5726e92
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from ..core.base import _draw_seed
 from .neighbors import _check_count
 
-# %% ../../nbs/mdc/12_c2an.ipynb #feb30cf0
+# %% ../../nbs/mdc/12_c2an.ipynb #7978aeda
 def _gaussian(generator: torch.Generator, *shape: int, std: float = 1.0) -> nn.Parameter:
     return nn.Parameter(std * torch.randn(shape, generator=generator, dtype=torch.float32))
 
@@ -37,7 +37,7 @@ def _perceptron(sizes: Sequence[int], generator: torch.Generator) -> nn.Sequenti
     layers = [part for pair in pairwise(sizes) for part in (_Dense(*pair, generator), nn.ReLU())]
     return nn.Sequential(*layers[:-1])
 
-# %% ../../nbs/mdc/12_c2an.ipynb #aa707fa2
+# %% ../../nbs/mdc/12_c2an.ipynb #c0ee22ac
 class _CrossInteraction(nn.Module):
     """The paper's Eqs. 1 and 2."""
 
@@ -57,7 +57,7 @@ class _CrossInteraction(nn.Module):
         p, q = present[first], present[second]
         return p, q, self.V.index_select(0, p) * self.V.index_select(0, q)
 
-# %% ../../nbs/mdc/12_c2an.ipynb #2bd58aca
+# %% ../../nbs/mdc/12_c2an.ipynb #4be6cbd6
 def _plain_pool(encoder: Any, Z: Tensor) -> Tensor:
     """The pooled vectors e (n, t) of a label encoder, by forming every pair's embedding for every row."""
     V, target, layer = encoder.pairs.V, encoder.pairs.target, encoder.pool
@@ -67,7 +67,7 @@ def _plain_pool(encoder: Any, Z: Tensor) -> Tensor:
     a = scores.softmax(dim=1) if layer.softmax else scores / scores.sum(dim=1, keepdim=True)
     return torch.einsum("np,npt->nt", a, embedded)
 
-# %% ../../nbs/mdc/12_c2an.ipynb #caeedbb7
+# %% ../../nbs/mdc/12_c2an.ipynb #76397973
 class _AttentionPool(nn.Module):
     """The paper's Eqs. 3 to 5, over `n_pairs` pairs."""
 
@@ -101,7 +101,7 @@ class _AttentionPool(nn.Module):
         mass, idle = self.masses(on, projected)
         return (mass * on) @ table / self.total(mass.sum(dim=1, keepdim=True), idle, len(table))
 
-# %% ../../nbs/mdc/12_c2an.ipynb #8ac7f123
+# %% ../../nbs/mdc/12_c2an.ipynb #b6bcc7b6
 class _LabelEncoder(nn.Module):
     """Labels (n, K) to codewords (n, u): the paper's Eqs. 1 to 6."""
 
@@ -116,6 +116,7 @@ class _LabelEncoder(nn.Module):
         label_hidden: int,
         attention: str,
         rescale: bool,
+        linear_term: bool,
     ) -> None:
         super().__init__()
         self.n_classes = [int(k) for k in n_classes]
@@ -125,6 +126,7 @@ class _LabelEncoder(nn.Module):
         self.pool = _AttentionPool(P, embedding_dim, attention_dim, attention == "softmax", generator)
         self.top = _perceptron([embedding_dim, label_hidden, latent_dim], generator)
         self.gain = P / D**0.5 if rescale else 1.0
+        self.linear = _Dense(sum(self.n_classes), latent_dim, generator) if linear_term else None
 
     def padded(self, Z: Tensor) -> Tensor:
         if Z.ndim != 2 or Z.shape[1] != sum(self.n_classes):
@@ -150,9 +152,10 @@ class _LabelEncoder(nn.Module):
         return e
 
     def forward(self, Z: Tensor) -> Tensor:
-        return self.top(self.gain * self.pooled(self.padded(Z)))
+        codewords = self.top(self.gain * self.pooled(self.padded(Z)))
+        return codewords if self.linear is None else codewords + self.linear(Z.to(codewords.dtype))
 
-# %% ../../nbs/mdc/12_c2an.ipynb #415d4f2e
+# %% ../../nbs/mdc/12_c2an.ipynb #e0eaf471
 def _check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
     if not any(value == choice for choice in choices):
         raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
@@ -184,6 +187,8 @@ class C2AN(nn.Module):
         How scores become weights. "ratio" is Eq. 3 as printed, whose denominator can come near zero.
     rescale : bool, default=True
         Whether to keep the pooled vector from fading as classes multiply. The paper doesn't.
+    linear_term : bool, default=False
+        Whether to add a linear function of the labels to their codeword. The paper doesn't.
     random_state : int, RandomState or None, default=None
         Seeds the starting weights.
     """
@@ -200,6 +205,7 @@ class C2AN(nn.Module):
         feature_hidden: Sequence[int] = (64, 64),
         attention: str = "softmax",
         rescale: bool = True,
+        linear_term: bool = False,
         random_state: Any = None,
     ) -> None:
         super().__init__()
@@ -217,9 +223,11 @@ class C2AN(nn.Module):
             for size in several:
                 _check_count(f"Each entry of {name}", size)
         _check_choice("attention", attention, ["softmax", "ratio"])
+        _check_choice("rescale", rescale, [True, False])
+        _check_choice("linear_term", linear_term, [True, False])
         generator = torch.Generator().manual_seed(_draw_seed(random_state))
         self.label_encoder = _LabelEncoder(
-            n_classes, generator, attention=attention, rescale=rescale, **sizes
+            n_classes, generator, attention=attention, rescale=rescale, linear_term=linear_term, **sizes
         )
         self.feature_encoder = _perceptron([n_features, *feature_hidden, latent_dim], generator)
 

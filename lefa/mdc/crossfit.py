@@ -5,21 +5,23 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/mdc/14_crossfit.ipynb #ecb1a389
-from collections.abc import Iterable, Sequence
+# %% ../../nbs/mdc/14_crossfit.ipynb #1085c27e
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 from tqdm import tqdm
 
 from ..core.base import _Matrix
 from ..core.targets import _blocks, _class_priors, _one_hot
+from .kernel import _in_threads
 from .neighbors import _sample_rows, _vote
 from .ridge import _KernelRidge, _label_targets
 
-# %% ../../nbs/mdc/14_crossfit.ipynb #4f4df5ac
+# %% ../../nbs/mdc/14_crossfit.ipynb #e5918276
 def _cross_vote(
-    spaces: Iterable[_Matrix],
+    spaces: Sequence[_Matrix],
     pool: np.ndarray,
     held_out: _Matrix,
     codes: np.ndarray,
@@ -27,15 +29,22 @@ def _cross_vote(
     folds: np.ndarray,
     k: int,
     normalize: bool = True,
+    n_jobs: int | None = None,
+    verbose: bool = False,
 ) -> np.ndarray:
     """Each row's estimate (rows, all classes), voted by the rows at positions `pool` outside its fold."""
     estimates = np.zeros((len(codes), sum(n_classes)))
-    for fold, space in enumerate(spaces):
+
+    def vote(fold: int) -> None:
         voters, rows = np.flatnonzero(folds[pool] != fold), np.flatnonzero(folds == fold)
-        estimates[rows] = _vote(space[voters], codes[pool[voters]], n_classes, held_out[rows], k, normalize)
+        space = spaces[fold][voters]
+        estimates[rows] = _vote(space, codes[pool[voters]], n_classes, held_out[rows], k, normalize)
+
+    numbers: Any = range(len(spaces))
+    _in_threads(vote, tqdm(numbers, "Estimating labels", leave=False) if verbose else numbers, n_jobs)
     return estimates
 
-# %% ../../nbs/mdc/14_crossfit.ipynb #d6363e18
+# %% ../../nbs/mdc/14_crossfit.ipynb #13020202
 def _skilled(scores: np.ndarray, codes: np.ndarray, n_classes: Sequence[int]) -> np.ndarray:
     """For each target, whether held-out `scores` (rows, all classes) agree with its labels beyond chance."""
     skilled = np.zeros(len(n_classes), dtype=bool)
@@ -47,7 +56,18 @@ def _skilled(scores: np.ndarray, codes: np.ndarray, n_classes: Sequence[int]) ->
         skilled[i] = np.sum(S * Z) > 3 * np.sqrt(max(variance, 1e-18))
     return skilled
 
-# %% ../../nbs/mdc/14_crossfit.ipynb #7e2ceef8
+# %% ../../nbs/mdc/14_crossfit.ipynb #0809fcf3
+class _Partner(Protocol):
+    def scores(self, X: _Matrix, fold: int | None = None) -> np.ndarray:
+        """Scores (rows, all classes) by the model that didn't see `fold`; None is for new rows."""
+
+
+def _partner_share(S: np.ndarray, P: np.ndarray, T: np.ndarray) -> float:
+    """Alpha, for one-hot labels T with NaN where a label is missing."""
+    step = np.where(np.isnan(T), 0, P - S)
+    return float(np.clip(np.nansum(step * (T - S)) / max(np.vdot(step, step), 1e-12), 0, 1))
+
+# %% ../../nbs/mdc/14_crossfit.ipynb #8cdf432e
 @dataclass(eq=False)
 class _Voters:
     """What it takes to estimate a new row's labels. With no `ridge`, neighbours are found in the features."""
@@ -59,11 +79,29 @@ class _Voters:
     skilled: np.ndarray
     k: int
     normalize: bool
+    vote_share: float = 1.0
+    partner: _Partner | None = None
+    partner_share: float = 0.0
 
     def estimate(self, X: _Matrix) -> np.ndarray:
         """Soft labels (rows, all classes)."""
-        points = X if self.ridge is None else self.in_space(self.ridge.predict(X))
-        return self.muted(_vote(self.pool, self.codes, self.n_classes, points, self.k, self.normalize))
+        points = X
+        if self.ridge is not None:
+            points = self.ridge.predict(X)
+            if self.partner is not None:
+                points += self.partner_share * (self.partner.scores(X) - points)
+            points = self.in_space(points)
+        votes = _vote(self.pool, self.codes, self.n_classes, points, self.k, self.normalize)
+        return self.muted(self.smoothed(votes, points))
+
+    def smoothed(self, votes: np.ndarray, scores: _Matrix) -> np.ndarray:
+        """`votes`, moved in place toward the scores. Each target keeps its sum."""
+        if self.ridge is not None and self.vote_share < 1:
+            for block in _blocks(self.n_classes):
+                shares = np.maximum(scores[:, block], 1e-12)
+                shares *= votes[:, block].sum(axis=1, keepdims=True) / shares.sum(axis=1, keepdims=True)
+                votes[:, block] += (1 - self.vote_share) * (shares - votes[:, block])
+        return votes
 
     def in_space(self, scores: np.ndarray) -> np.ndarray:
         """Scores, with those of targets that have no skill set to zero. If none has any, all stay."""
@@ -76,7 +114,28 @@ class _Voters:
             estimates[:, unskilled] = _class_priors(self.codes, self.n_classes)[unskilled]
         return estimates
 
-# %% ../../nbs/mdc/14_crossfit.ipynb #008b9d1d
+# %% ../../nbs/mdc/14_crossfit.ipynb #a71e8733
+def _take_partner(
+    voters: _Voters,
+    partner: _Partner,
+    X: _Matrix,
+    T: np.ndarray,
+    folds: np.ndarray,
+    scores: np.ndarray,
+    views: np.ndarray,
+) -> None:
+    """Mix a partner into the ridge model's held-out `scores` and its `views` of the pool, in place."""
+    theirs, numbers = np.empty_like(scores), range(len(views) - 1)
+    for fold in numbers:
+        rows = np.flatnonzero(folds == fold)
+        theirs[rows] = partner.scores(X[rows], fold)
+    if share := _partner_share(scores, theirs, T):
+        voters.partner, voters.partner_share = partner, share
+        scores += share * (theirs - scores)
+        for view, left_out in zip(views, [*numbers, None], strict=True):
+            view += share * (partner.scores(voters.pool, left_out) - view)
+
+
 def _fit_voters(
     X: _Matrix,
     codes: np.ndarray,
@@ -86,17 +145,22 @@ def _fit_voters(
     learned: bool = True,
     cross_fit: bool = True,
     normalize: bool = True,
+    vote_share: float = 1.0,
+    fit_partner: Callable[[np.ndarray], _Partner] | None = None,
     max_exact_rows: int | None = 4000,
     seed: int = 0,
+    n_jobs: int | None = None,
     verbose: bool = False,
 ) -> tuple[_Voters, np.ndarray]:
-    """The estimator for new rows, and the labels (rows, all classes) that the training rows are given."""
+    """The estimator for new rows, and the labels (rows, all classes) that the training rows are given.
+
+    `fit_partner` takes each row's fold, and returns a partner for the ridge model.
+    """
     n = len(codes)
     pool = _sample_rows(n, max_exact_rows, seed)
     ridge = _KernelRidge(seed, max_exact_rows=max_exact_rows) if learned else None
-    voters = _Voters(
-        ridge, X[pool], codes[pool], n_classes, np.ones(len(n_classes), dtype=bool), k, normalize
-    )
+    skilled = np.ones(len(n_classes), dtype=bool)
+    voters = _Voters(ridge, X[pool], codes[pool], n_classes, skilled, k, normalize, vote_share)
     if not cross_fit or n == 1:
         if ridge is not None:
             voters.pool = ridge.fit(X, _label_targets(codes, n_classes)).predict(voters.pool)
@@ -107,11 +171,13 @@ def _fit_voters(
     folds[pool] = rng.permutation(len(pool)) % n_folds  # an even split, so that every fold has voters
     held_out, spaces = X, [voters.pool] * n_folds
     if ridge is not None:
-        scores, views = ridge.fit_folds(X, _label_targets(codes, n_classes), folds, pool)
+        T = _label_targets(codes, n_classes)
+        scores, views = ridge.fit_folds(X, T, folds, pool)
+        if fit_partner is not None:
+            _take_partner(voters, fit_partner(folds), X, T, folds, scores, views)
         voters.skilled = _skilled(scores, codes, n_classes)
         held_out, (*spaces, voters.pool) = voters.in_space(scores), voters.in_space(views)
-    progress = tqdm(spaces, "Estimating labels", leave=False) if verbose else spaces
-    estimates = _cross_vote(progress, pool, held_out, codes, n_classes, folds, k, normalize)
+    estimates = _cross_vote(spaces, pool, held_out, codes, n_classes, folds, k, normalize, n_jobs, verbose)
     if ridge is None:
         voters.skilled = _skilled(estimates, codes, n_classes)
-    return voters, voters.muted(estimates)
+    return voters, voters.muted(voters.smoothed(estimates, held_out))

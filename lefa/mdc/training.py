@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/mdc/13_training.ipynb #4a7c6383
+# %% ../../nbs/mdc/13_training.ipynb #d27cb9c4
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -22,7 +22,7 @@ from ..core.targets import _one_hot
 from .c2an import C2AN, _check_choice, _LabelEncoder
 from .neighbors import _check_count, _row_chunks
 
-# %% ../../nbs/mdc/13_training.ipynb #6f1b5bd1
+# %% ../../nbs/mdc/13_training.ipynb #bea69ae3
 def _length_penalty(cx: Tensor, cy: Tensor) -> Tensor:
     return ((cx.norm(dim=1) - 1) ** 2 + (cy.norm(dim=1) - 1) ** 2).mean()
 
@@ -30,7 +30,7 @@ def _length_penalty(cx: Tensor, cy: Tensor) -> Tensor:
 def _distance_loss(cx: Tensor, cy: Tensor) -> Tensor:
     return ((cx - cy) ** 2).sum(dim=1).mean() / 2
 
-# %% ../../nbs/mdc/13_training.ipynb #c4e6bcb5
+# %% ../../nbs/mdc/13_training.ipynb #c1d008e2
 def _contrast_loss(cx: Tensor, cy: Tensor, temperature: float = 0.2) -> Tensor:
     x, y = nn.functional.normalize(cx, dim=1), nn.functional.normalize(cy, dim=1)
 
@@ -39,31 +39,22 @@ def _contrast_loss(cx: Tensor, cy: Tensor, temperature: float = 0.2) -> Tensor:
 
     return (pick(x, y) + pick(y, x)) / 2 + pick(y, y)
 
-# %% ../../nbs/mdc/13_training.ipynb #3b95ff30
+# %% ../../nbs/mdc/13_training.ipynb #929b7197
 _NETWORK = {"embedding_dim": 64, "attention_dim": 8, "label_hidden": 64, "feature_hidden": (64, 64)}
 _PENALTIES = {"length_penalty": 1.0, "weight_decay": 0.01}
-_RECIPES: dict[str, dict[str, Any]] = {
-    "contrastive": {
-        "rescale": True,
-        "optimizer": "adam",
-        "learning_rate": 0.01,
-        "batch_size": 128,
-        "max_steps": 100,
-    },
-    "paper": {
-        "rescale": False,
-        "optimizer": "sgd",
-        "learning_rate": 0.001,
-        "batch_size": 32,
-        "max_steps": 2000,
-    },
+_VARYING = ("rescale", "linear_term", "optimizer", "learning_rate", "max_steps")
+_RECIPES = {
+    "denoising": (True, True, "adam", 0.003, 200),
+    "contrastive": (True, False, "adam", 0.01, 100),
+    "paper": (False, False, "sgd", 0.001, 1000),
 }
 
 
 def _recipe(objective: str, changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Every setting of the network and its training: those of `objective`, with the user's `changes`."""
     _check_choice("objective", objective, list(_RECIPES))
-    recipe = _NETWORK | _PENALTIES | _RECIPES[objective]
+    recipe: dict[str, Any] = {**_NETWORK, **_PENALTIES, "batch_size": 128}
+    recipe.update(zip(_VARYING, _RECIPES[objective], strict=True))
     if changes is not None and not (isinstance(changes, Mapping) and changes.keys() <= recipe.keys()):
         raise ValueError(f"c2an_params must be a dict with keys among {', '.join(recipe)}, not {changes!r}.")
     recipe |= changes or {}
@@ -72,22 +63,45 @@ def _recipe(objective: str, changes: Mapping[str, Any] | None = None) -> dict[st
     _check_count("max_steps", recipe["max_steps"], least=0)
     for name in ("learning_rate", *_PENALTIES):
         _check_size(name, recipe[name])
+    C2AN(**_arguments(recipe, 1, [1]), random_state=0)  # it checks its own settings, before any long work
     return recipe | {"objective": objective}
+
+
+def _arguments(
+    recipe: Mapping[str, Any],
+    n_features: int,
+    n_classes: list[int],
+    latent_dim: int = 10,
+    attention: str = "softmax",
+) -> dict[str, Any]:
+    """All of a `C2AN`'s arguments but its seed."""
+    given = {
+        "n_features": n_features,
+        "n_classes": n_classes,
+        "latent_dim": latent_dim,
+        "attention": attention,
+    }
+    return given | {name: recipe[name] for name in (*_NETWORK, "rescale", "linear_term")}
 
 
 def _check_size(name: str, value: Any) -> None:
     if not (isinstance(value, Real) and 0 <= float(value) < np.inf):
         raise ValueError(f"{name} must be a number, 0 or more, not {value!r}.")
 
-# %% ../../nbs/mdc/13_training.ipynb #f8210517
+# %% ../../nbs/mdc/13_training.ipynb #5172752c
 class _Optimizer:
     """SGD or Adam on a network's parameters, which become views of one vector, `theta`."""
 
     def __init__(self, net: nn.Module, recipe: Mapping[str, Any], n_rows: int) -> None:
-        self.parameters, self.recipe, self.n_rows, self.t = list(net.parameters()), recipe, n_rows, 0
+        self.parameters = [parameter for parameter in net.parameters() if parameter.requires_grad]
+        self.recipe, self.n_rows, self.t = recipe, n_rows, 0
         self.theta = nn.utils.parameters_to_vector(self.parameters).detach()
         nn.utils.vector_to_parameters(self.theta, self.parameters)
         self.mean, self.square = torch.zeros_like(self.theta), torch.zeros_like(self.theta)
+
+    def fade(self) -> float:
+        """The share of Adam's learning rate that the latest step used."""
+        return min(1, 2 * (1 - (self.t - 1) / self.recipe["max_steps"]))
 
     def step(self, loss: Tensor) -> None:
         self.t += 1
@@ -98,13 +112,13 @@ class _Optimizer:
             gradient /= (gradient.norm() / 5).clamp(min=1)
             self.theta.sub_(gradient, alpha=rate * min(self.recipe["batch_size"], self.n_rows))
             return
-        rate *= min(1, 2 * (1 - (self.t - 1) / self.recipe["max_steps"]))
+        rate *= self.fade()
         self.mean.lerp_(gradient, 0.1)
         self.square.lerp_(gradient**2, 0.01)
         size = (self.square / (1 - 0.99**self.t)).sqrt_().add_(1e-8)
         self.theta.addcdiv_(self.mean, size, value=-rate / (1 - 0.9**self.t))
 
-# %% ../../nbs/mdc/13_training.ipynb #cb867f17
+# %% ../../nbs/mdc/13_training.ipynb #1edc18fd
 def _descend(
     net: C2AN, X: _Matrix, codes: np.ndarray, recipe: Mapping[str, Any], seed: int
 ) -> Iterator[float]:
@@ -121,11 +135,11 @@ def _descend(
             optimizer.step(loss)
         losses.append(loss.item())
         yield losses[-1]
-        checking = recipe["optimizer"] == "sgd" and step >= 100 and step % 50 == 0
-        if checking and np.median(losses[-100:-50]) - np.median(losses[-50:]) < 1e-3:
+        checking = recipe["optimizer"] == "sgd" and step >= 50 and step % 25 == 0
+        if checking and np.median(losses[-50:-25]) - np.median(losses[-25:]) < 1e-3:
             return
 
-# %% ../../nbs/mdc/13_training.ipynb #76fb7abe
+# %% ../../nbs/mdc/13_training.ipynb #128b7801
 @dataclass(eq=False)
 class _TrainedC2AN:
     """A C2AN's arguments and weights, and the loss at each step of its training."""
@@ -136,40 +150,49 @@ class _TrainedC2AN:
 
     def network(self) -> C2AN:
         net = C2AN(**self.arguments, random_state=0)
-        net.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
+        net.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()}, strict=False)
         return net.requires_grad_(False)
 
     def encode(self, Z: np.ndarray) -> np.ndarray:
         """The label codewords (rows, u) of Z (rows, all classes)."""
+        own = {name.removeprefix("label_encoder."): array for name, array in self.weights.items()}
+        if self.arguments["linear_term"] and not own["top.2.weight"].any():  # the pairs have nothing to add
+            return Z @ own["linear.weight"].T + own["linear.bias"] + own["top.2.bias"]
         arguments = {name: value for name, value in self.arguments.items() if "feature" not in name}
         encoder = _LabelEncoder(generator=torch.Generator(), **arguments)
         for name, parameter in encoder.named_parameters():
-            parameter.data = torch.tensor(self.weights[f"label_encoder.{name}"], dtype=torch.float64)
+            parameter.data = torch.tensor(own[name], dtype=torch.float64)
         with torch.no_grad():
             return np.concatenate(
                 [encoder(torch.tensor(Z[rows])).numpy() for rows in _row_chunks(len(Z), 256)]
             )
 
 
+def _finish(net: C2AN, arguments: dict[str, Any], steps: Iterator[float], verbose: bool) -> _TrainedC2AN:
+    """Take the training `steps`, and keep the result."""
+    losses = list(tqdm(steps, "Training C2AN", leave=False) if verbose else steps)
+    weights = {name: value.cpu().numpy().copy() for name, value in net.state_dict().items()}
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise ValueError("C2AN's training diverged. Lower the learning_rate in c2an_params.")
+    return _TrainedC2AN(arguments, weights, np.array(losses))
+
+
 def _train_c2an(
     X: _Matrix,
     codes: np.ndarray,
     recipe: Mapping[str, Any],
+    arguments: dict[str, Any],
     seed: int,
     device: str = "cpu",
     verbose: bool = False,
-    **arguments: Any,
 ) -> _TrainedC2AN:
-    """Build a C2AN from `recipe` and `arguments` (`n_classes` at least), and train it."""
-    arguments |= {"n_features": X.shape[1]} | {name: recipe[name] for name in (*_NETWORK, "rescale")}
+    """Build a C2AN, and train its two halves to agree."""
     net = C2AN(**arguments, random_state=seed).to(device)
     # The learning rates suit features of about unit size. Larger ones are shrunk, by way of the first layer.
     size = float(np.linalg.norm(X.data if sparse.issparse(X) else X) / np.sqrt(X.shape[0] * X.shape[1]))
     shrink = size if size > 2 else 1.0
-    steps = _descend(net, X / shrink if shrink > 1 else X, codes, recipe, seed)
-    losses = list(tqdm(steps, "Training C2AN", recipe["max_steps"], leave=False) if verbose else steps)
-    weights = {name: value.cpu().numpy().copy() for name, value in net.state_dict().items()}
-    weights["feature_encoder.0.weight"] /= shrink
-    if not all(np.isfinite(array).all() for array in weights.values()):
-        raise ValueError("C2AN's training diverged. Lower the learning_rate in c2an_params.")
-    return _TrainedC2AN(arguments, weights, np.array(losses))
+    trained = _finish(
+        net, arguments, _descend(net, X / shrink if shrink > 1 else X, codes, recipe, seed), verbose
+    )
+    trained.weights["feature_encoder.0.weight"] /= shrink
+    return trained
