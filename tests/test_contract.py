@@ -4,7 +4,6 @@ import inspect
 import pickle
 import random
 import warnings
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -37,7 +36,7 @@ def quick(cls):
     return estimator.set_params(random_state=0) if "random_state" in estimator.get_params() else estimator
 
 
-PUBLIC = [getattr(lefa, name) for name in lefa.__all__ if find_spec(f"lefa.{lefa._HOME[name]}")]
+PUBLIC = [getattr(lefa, name) for name in lefa.__all__]
 ESTIMATORS = [
     quick(cls)
     for cls in PUBLIC

@@ -84,7 +84,9 @@ def test_the_notebooks_are_found_by_name():
 def test_mekas_unlabelled_music_is_refused_for_a_report_and_labelled_in_a_new_process(format_files, tmp_path):
     labelled, unlabelled = format_files / "Music.arff", format_files / "Music_missing_classes.arff"
     quick = {"methods": "BR", "folds": 2, "minutes": "none"}
-    with pytest.raises(papermill.PapermillExecutionError, match=r"Music_missing_classes\.arff has no known label"):
+    with pytest.raises(
+        papermill.PapermillExecutionError, match=r"Music_missing_classes\.arff has no known label"
+    ):
         run_notebook("run/report", tmp_path, data=str(unlabelled), **quick)
     run_notebook("run/report", tmp_path, data=str(labelled), **quick)
     status, lines = make(tmp_path, "predict", "MODEL=out/latest", f"DATA={unlabelled}")

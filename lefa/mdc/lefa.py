@@ -29,7 +29,7 @@ _PUBLISHED: dict[str, Any] = {
     "max_exact_rows": None,
 }
 
-# %% ../../nbs/mdc/18_lefa.ipynb #0e833a24
+# %% ../../nbs/mdc/18_lefa.ipynb #1136efc1
 class LEFAClassifier(MDCClassifier):
     """Label Embedding and Feature Augmentation: any classifier, on the features and a label codeword.
 
@@ -40,8 +40,9 @@ class LEFAClassifier(MDCClassifier):
     estimator : classifier or None, default=None
         Learns the targets from the augmented features. None means `BinaryRelevance()`. A single-target
         classifier is copied for each target.
-    latent_dim, n_neighbors, objective, cross_fit, normalize, attention, space, codeword_weight, embed, \
-c2an_params, max_exact_rows, device, verbose
+    latent_dim, n_neighbors, objective, cross_fit, normalize, attention, space, vote_share
+        As in `LEFAAugmenter`.
+    codeword_weight, embed, c2an_params, max_exact_rows, device, verbose
         As in `LEFAAugmenter`.
     preprocess : "auto", None or transformer, default="auto"
         How X becomes a numeric matrix.
@@ -49,6 +50,11 @@ c2an_params, max_exact_rows, device, verbose
         Threads; -1 uses every core.
     random_state : int, RandomState or None, default=None
         Seeds the augmenter, and `estimator` if it has no seed of its own.
+
+    Attributes
+    ----------
+    augmenter_ : LEFAAugmenter
+        The fitted augmenter, which takes the prepared features.
     """
 
     def __init__(
