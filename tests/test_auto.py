@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.model_selection import train_test_split
 from sklearn.tree import ExtraTreeRegressor
 
 from lefa import (
@@ -20,12 +21,12 @@ from lefa.mdc.blend import _Blend
 from lefa.mdc.forest import _compact, _grow_forest
 
 DATA = load_dataset("penguins")
-NEW, TRUTH = DATA.X[1::2], DATA.Y[1::2]
+OLD, NEW, LABELS, TRUTH = train_test_split(DATA.X, DATA.Y, test_size=0.5, random_state=0)
 
 
 @pytest.fixture(scope="module")
 def model():
-    return AutoMDCClassifier(random_state=0).fit(DATA.X[::2], DATA.Y[::2])
+    return AutoMDCClassifier(random_state=0).fit(OLD, LABELS)
 
 
 def test_a_compact_tree_predicts_as_scikit_learns():
@@ -86,7 +87,7 @@ def test_the_top_combinations_add_up_to_the_probabilities(model):
     assert top.index.unique("row").equals(NEW.index[:4]) and len(top) == 4 * 18
     for name, proba in zip(TRUTH, model.predict_proba(NEW[:4]), strict=True):
         summed = top.groupby(["row", name], observed=True)["probability"].sum().unstack()
-        np.testing.assert_allclose(summed, proba, atol=0.02)
+        np.testing.assert_allclose(summed.loc[NEW.index[:4]], proba, atol=0.02)
 
 
 def test_known_labels_come_back_and_inform_the_rest(model):
@@ -103,7 +104,7 @@ def test_only_allowed_combinations_are_predicted(model, metric, monkeypatch):
     allowed = pd.DataFrame({"species": ["Gentoo", "Adelie"], "island": ["Dream", "Biscoe"]})
     found = model.predict(NEW, allowed=allowed)[["species", "island"]]
     assert set(found.itertuples(index=False)) == set(allowed.itertuples(index=False))
-    seen = set(DATA.Y[::2].dropna().itertuples(index=False))
+    seen = set(LABELS.dropna().itertuples(index=False))
     assert set(model.predict(NEW, allowed="seen").itertuples(index=False)) <= seen
 
 
@@ -130,7 +131,7 @@ def test_a_bad_argument_is_named(bad):
 
 def test_a_budget_that_is_spent_leaves_one_member(monkeypatch):
     monkeypatch.setattr(auto, "_tick", lambda X: 1e6)  # a machine on which nothing more fits
-    model = AutoMDCClassifier(time_budget=60, random_state=0).fit(DATA.X[::2], DATA.Y[::2])
+    model = AutoMDCClassifier(time_budget=60, random_state=0).fit(OLD, LABELS)
     assert model.members_.index.tolist() == ["kernel ridge"] and model.score(NEW, TRUTH) > 0.8
 
 

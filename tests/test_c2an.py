@@ -11,7 +11,7 @@ from lefa import C2AN
 from lefa.mdc.training import _contrast_loss, _distance_loss, _length_penalty, _Optimizer
 
 SIZES = [3, 2, 4]
-CLASSES = [range(0, 3), range(3, 5), range(5, 9)]
+CLASSES = [range(3), range(3, 5), range(5, 9)]
 
 
 def network(**options):

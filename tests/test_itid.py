@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 import torch
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
-from lefa import ITIDClassifier, load_dataset
+from lefa import BinaryRelevance, ITIDClassifier, load_dataset
 from lefa.ial.growth import _grow, _Run, _Settings
-from lefa.ial.published import _index_table
 from lefa.ial.rprop import _Rows, _train, _train_plainly
 
 DATA = load_dataset("penguins")
@@ -57,7 +57,7 @@ def test_the_network_is_a_sum_of_one_sub_network_per_feature():
         np.testing.assert_allclose(found, expit(total) / expit(total).sum())
 
 
-@pytest.mark.parametrize("merge", ["average", "layer", "reweigh", "sum"])
+@pytest.mark.parametrize("merge", ["layer", "sum"])
 def test_added_features_leave_the_old_weights_and_stages_alone(merge):
     old = ["body_mass_g", "flipper_length_mm"]
     model = quick(merge=merge).fit(X[old], y)
@@ -107,16 +107,10 @@ def test_a_constant_feature_is_pruned_and_validation_rows_decide():
     assert misled.score(X, y) < 0.7 < 0.95 < quick(merge="sum").fit(X, y, X_val=X, y_val=y).score(X, y)
 
 
-@pytest.mark.parametrize(("name", "most"), [("diabetes", 23.0), ("cancer", 2.0)])
-def test_the_error_with_the_papers_order(benchmark_files, name, most):
+@pytest.mark.parametrize("name", ["diabetes", "cancer", "thyroid"])
+def test_it_is_no_worse_than_logistic_regression_on_the_papers_data(benchmark_files, name):
     data = load_dataset(name)
-    matrix, codes, (train, test) = (
-        data.X.to_numpy(),
-        pd.factorize(data.Y.iloc[:, 0], sort=True)[0],
-        data.splits[0],
-    )
-    order = _index_table(name).index.to_numpy()[:, None] - 1
-    networks = _grow(
-        matrix, codes, 2, [_Run(train, data.validation, order, s) for s in range(20)], _Settings()
-    )
-    assert 100 * np.mean([n.proba(matrix[test]).argmax(axis=1) != codes[test] for n in networks]) <= most
+    features, labels, (train, test) = data.X, data.Y.iloc[:, 0], data.splits[0]
+    fit, check, new = ((features.iloc[rows], labels.iloc[rows]) for rows in (train, data.validation, test))
+    linear = BinaryRelevance(LogisticRegression()).fit(*fit).score(*new)
+    assert ITIDClassifier(random_state=0).fit(*fit, *check).score(*new) >= linear - 1.5 / len(test)

@@ -19,7 +19,7 @@ def noisy(share):
 X = pd.DataFrame({"noise": noisy(1), "weak": noisy(0.5), "strong": noisy(0.2)})
 
 
-@pytest.mark.parametrize("method", ["correlation", "contribution", "fisher", "mrmr"])
+@pytest.mark.parametrize("method", ["contribution", "fisher", "mrmr"])
 def test_the_telling_feature_comes_first_with_its_name_and_values(method):
     ordering = FeatureOrdering(method, random_state=0).fit(X, y)
     names = ordering.get_feature_names_out()
@@ -28,7 +28,9 @@ def test_the_telling_feature_comes_first_with_its_name_and_values(method):
 
 
 def test_the_scores_are_the_index_and_fishers_ratio():
-    np.testing.assert_allclose(FeatureOrdering().fit(X, y).scores_, correlation_index(X, y))
+    ordering, index = FeatureOrdering().fit(X, y), correlation_index(X, y)
+    np.testing.assert_allclose(ordering.scores_, index)
+    assert list(ordering.transform(X)) == list(index.sort_values(ascending=False).index)
     np.testing.assert_allclose(
         FeatureOrdering("fisher").fit(X, y).scores_, f_classif(X, y)[0] * 2 / (600 - 3)
     )

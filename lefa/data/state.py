@@ -55,6 +55,7 @@ _TAGS = {
     "dependence": "mdc.joint._Dependence",
     "forest": "mdc.forest._Forest",
     "blend": "mdc.blend._Blend",
+    "linear_member": "mdc.members._Linear",
     "trees_member": "mdc.members._Trees",
     "booster": "mdc.members._Booster",
     "boosting_member": "mdc.members._Boosting",

@@ -19,7 +19,7 @@ from tqdm import tqdm
 from ..core.base import _dense, _Matrix
 from ..core.limits import _check_limit
 from .network import _Network, _Subnetwork
-from .rprop import _forward, _Rows, _squared_error, _train, _unpack
+from .rprop import _MIN_GAIN, _forward, _Rows, _squared_error, _train, _unpack
 
 # %% ../../nbs/ial/03_growth.ipynb #cd88b125
 @dataclass
@@ -36,7 +36,7 @@ class _Run:
 class _Settings:
     """How to grow; `ITIDClassifier` describes each setting."""
 
-    merge: str = "average"
+    merge: bool = True
     interactions: bool = False
     prune: bool = True
     max_hidden: int = 8
@@ -85,7 +85,7 @@ def _candidate(rng: np.random.Generator, inputs: np.ndarray, n_classes: int, wit
     return np.concatenate([direct, slopes, [bias], rng.uniform(-0.1, 0.1, n_classes)])
 
 # %% ../../nbs/ial/03_growth.ipynb #f3c55141
-_KEEP_BELOW, _MAX_PRUNED = 0.99, 2
+_MAX_PRUNED = 2
 
 
 def _grow_pieces(
@@ -114,7 +114,7 @@ def _grow_pieces(
         piece = _unpack(weights, batch)
         new_sums, _ = _forward(*piece, batch)
         for i, r in enumerate(going):
-            if not settings.prune or new_error[i] < error[r] * (_KEEP_BELOW if attempt else 1):
+            if not settings.prune or new_error[i] < error[r] * (1 - _MIN_GAIN):
                 sums[r], error[r] = new_sums[i], new_error[i]
                 pieces[r].append([part[i].cpu().double().numpy() for part in piece])
             elif attempt > 0:
@@ -179,53 +179,33 @@ def _grow(
             network.features.append(runs[r].features[stage])
             network.subnetworks.append(_assemble(pieces[r], inputs[r], center[r], scale[r], n_classes))
             network.merges.append(None)
-    kinds = {"sum": [], "average": ["layer", "reweigh"]}.get(settings.merge, [settings.merge])
-    layers = [
-        _merge_layers(X, runs, networks, priors, targets, generators(1), replace(settings, merge=kind))
-        for kind in kinds
-    ]
-    for r, own in enumerate(zip(*layers, strict=True)):
-        networks[r].merges[-1] = _mean_layer(own)
+    if settings.merge:
+        _merge(X, runs, networks, priors, sums, targets, generators(1), settings)
     return networks
 
-# %% ../../nbs/ial/03_growth.ipynb #648f035e
-def _merge_inputs(X: _Matrix, run: _Run, network: _Network, merge: str) -> tuple[np.ndarray, ...]:
-    """Which columns and signals a merge layer reads, their values (m, n), and their centres and scales."""
-    K, columns = len(network.bias), _earlier(network)
-    x, center, scale = _read(X, run, columns)
-    n_apart = min(len(network.subnetworks), _MAX_LOOK_BACK // K) if merge == "reweigh" else 0
-    wanted = np.arange(-K * (n_apart + 2), -K) if merge == "reweigh" else np.arange(-K, 0)
-    signals = network.signals(X, network.total(X), n_apart)[np.r_[run.train, run.validation]].T[wanted]
-    mean = signals[:, : len(run.train)].mean(axis=1)
-    x = np.vstack([x, signals - mean[:, None]])
-    return np.r_[columns, wanted], x, np.r_[center, mean], np.r_[scale, np.ones_like(mean)]
 
-
-def _merge_layers(
+def _merge(
     X: _Matrix,
     runs: Sequence[_Run],
     networks: list[_Network],
     priors: list[np.ndarray],
+    sums: Tensor,
     targets: Tensor,
     rngs: list[np.random.Generator],
     settings: _Settings,
-) -> list[_Subnetwork]:
-    """Train a new output layer for each network."""
-    parts = (_merge_inputs(X, run, n, settings.merge) for run, n in zip(runs, networks, strict=True))
-    inputs, x, center, scale = zip(*parts, strict=True)
-    fresh = targets.new_tensor(np.stack(priors))[..., None].expand_as(targets).clone()
-    links_only = replace(settings, max_hidden=0, prune=False)
-    pieces = _grow_pieces(np.stack(x), fresh, targets, len(runs[0].train), rngs, links_only)
-    layers = [_assemble(*own, targets.shape[1]) for own in zip(pieces, inputs, center, scale, strict=True)]
-    for layer, prior in zip(layers, priors, strict=True):
-        layer.direct[:, -1] += prior
-    return layers
-
-
-def _mean_layer(layers: Sequence[_Subnetwork]) -> _Subnetwork:
-    """One layer of direct links whose sums are the mean of those of `layers`."""
-    inputs = np.unique(np.concatenate([layer.inputs for layer in layers]))
-    direct = np.zeros((len(layers[0].direct), len(inputs) + 1))
-    for layer in layers:
-        direct[:, np.r_[np.searchsorted(inputs, layer.inputs), -1]] += layer.direct / len(layers)
-    return _Subnetwork(inputs, direct, np.zeros((0, len(inputs) + 1)), np.zeros((len(direct), 0)))
+) -> None:
+    """Train each network's new output layer, on its features and its old outputs."""
+    K, columns = sums.shape[1], [_earlier(network) for network in networks]
+    x, center, scale = zip(*(_read(X, run, c) for run, c in zip(runs, columns, strict=True)), strict=True)
+    outputs = sums.sigmoid().cpu().numpy()
+    mean = outputs[..., : len(runs[0].train)].mean(axis=2)  # (R, K)
+    both = np.concatenate([np.stack(x), outputs - mean[..., None]], axis=1)
+    fresh = sums.new_tensor(np.stack(priors))[..., None].expand_as(sums).clone()
+    pieces = _grow_pieces(
+        both, fresh, targets, len(runs[0].train), rngs, replace(settings, max_hidden=0, prune=False)
+    )
+    for r, network in enumerate(networks):
+        inputs = np.r_[columns[r], -K:0]
+        layer = _assemble(pieces[r], inputs, np.r_[center[r], mean[r]], np.r_[scale[r], [1] * K], K)
+        layer.direct[:, -1] += priors[r]
+        network.merges[-1] = layer

@@ -121,10 +121,9 @@ class ITIDClassifier(MDCClassifier):
         The order in which features arrive: any `method` of `FeatureOrdering`.
     growth : {"incremental", "batch"}, default="incremental"
         "batch" is the conventional method: one network, grown on all features at once, with no merge layer.
-    merge : {"average", "layer", "reweigh", "sum"}, default="average"
+    merge : {"layer", "sum"}, default="layer"
         "sum" adds the sub-networks up (ILIA1). "layer" then trains a new output layer on the old outputs
-        and the features (ILIA2). "reweigh" trains it on each sub-network's outputs and the features.
-        "average" takes the mean of those two layers.
+        and the features (ILIA2).
     interactions : bool, default=False
         Whether each sub-network also reads the features before it.
     prune : bool, default=True
@@ -162,7 +161,7 @@ class ITIDClassifier(MDCClassifier):
         ordering: Any = "correlation",
         *,
         growth: str = "incremental",
-        merge: str = "average",
+        merge: str = "layer",
         interactions: bool = False,
         prune: bool = True,
         max_hidden: int = 8,
@@ -314,7 +313,7 @@ class ITIDClassifier(MDCClassifier):
 
     def _settings(self) -> _Settings:
         _check_choice("growth", self.growth, ("incremental", "batch"))
-        _check_choice("merge", self.merge, ("average", "layer", "reweigh", "sum"))
+        _check_choice("merge", self.merge, ("layer", "sum"))
         for name, least in [("max_hidden", 0), ("max_epochs", 1)]:
             if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
                 raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
@@ -326,7 +325,7 @@ class ITIDClassifier(MDCClassifier):
                 f"validation_fraction must lie between 0 and 1, not {self.validation_fraction!r}."
             )
         return _Settings(
-            merge=self.merge if self.growth == "incremental" else "sum",
+            merge=self.merge == "layer" and self.growth == "incremental",
             interactions=self.interactions,
             prune=self.prune,
             max_hidden=self.max_hidden,

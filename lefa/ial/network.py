@@ -59,23 +59,19 @@ class _Network:
         """The (n, K) sum of all the sub-networks."""
         return deque(self.sums(X), maxlen=1)[0]
 
-    def signals(self, X: Any, total: np.ndarray, n_apart: int) -> np.ndarray:
-        """What a merge layer may read, K columns each: the first few f, the rest of the sum, the outputs."""
-        apart = [subnetwork(X) for subnetwork in self.subnetworks[:n_apart]]
-        return np.hstack([*apart, total - sum(apart), expit(total)])
-
     def staged_proba(self, X: Any) -> Iterator[np.ndarray]:
         """The (n, K) class shares after each feature."""
         for total, merge in zip(islice(self.sums(X), 1, None), self.merges, strict=True):
-            yield self._shares(X, total, merge)
+            yield _shares(X, total, merge)
 
     def proba(self, X: Any) -> np.ndarray:
         """The (n, K) class shares of the whole network."""
-        return self._shares(X, self.total(X), self.merges[-1])
+        return _shares(X, self.total(X), self.merges[-1])
 
-    def _shares(self, X: Any, total: np.ndarray, merge: _Subnetwork | None) -> np.ndarray:
-        """The sigmoid outputs, merged if there is a layer for it, and scaled to sum to 1."""
-        if merge is not None:  # its negative inputs count back from the end of the signals
-            both = [X, self.signals(X, total, max(-merge.inputs.min() // len(self.bias) - 2, 0))]
-            total = merge(sparse.hstack(both, format="csc") if sparse.issparse(X) else np.hstack(both))
-        return softmax(log_expit(total), axis=1)
+
+def _shares(X: Any, total: np.ndarray, merge: _Subnetwork | None) -> np.ndarray:
+    """The sigmoid outputs, merged if there is a layer for it, and scaled to sum to 1."""
+    if merge is not None:  # its inputs -K, ..., -1 are the old outputs
+        old = expit(total)
+        total = merge(sparse.hstack([X, old], format="csc") if sparse.issparse(X) else np.hstack([X, old]))
+    return softmax(log_expit(total), axis=1)

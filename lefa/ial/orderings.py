@@ -97,7 +97,7 @@ def _contribution(
     from lefa.ial.growth import _grow, _hold_out, _Run, _Settings
 
     train, validation = split or _hold_out(y, 1 / 3, seed)
-    settings = replace(settings or _Settings(), merge="sum", verbose=False)
+    settings = replace(settings or _Settings(), merge=False, verbose=False)
     n_classes, held_out = y.max() + 1, X[validation]
     errors, widths = np.zeros((len(features), 2)), np.array([len(columns) for columns in features])
     for width in np.unique(widths):

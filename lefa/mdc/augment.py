@@ -145,7 +145,7 @@ class LEFAAugmenter(TransformerMixin, _MDCEstimator):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from features X, of shape (n_rows, n_features), and labels y, of shape (n_rows, n_targets)."""
+        """Learn from X, of shape (n_rows, n_features), and labels y, of shape (n_rows, n_targets)."""
         self._fit_codewords(*self._prepare_fit(X, y))
         return self
 

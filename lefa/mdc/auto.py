@@ -59,8 +59,9 @@ def _known_codes(coder: _TargetCoder, known: Any, n_rows: int) -> np.ndarray:
         )
     for row, at in np.argwhere((given < 0) & table.notna().to_numpy())[:1]:
         raise ValueError(
-            f"known gives {coder.names_[targets[at]]!r} the label {table.iloc[:, at].tolist()[row]!r}, which is "
-            f"not among its classes {coder.classes_[targets[at]].tolist()[:20]}. Correct it, or make it missing."
+            f"known gives {coder.names_[targets[at]]!r} the label {table.iloc[:, at].tolist()[row]!r}, "
+            f"which is not among its classes {coder.classes_[targets[at]].tolist()[:20]}. "
+            "Correct it, or make it missing."
         )
     codes[:, targets] = given
     return codes
@@ -112,7 +113,7 @@ _METRIC_NAMES = ("hamming", "example", "macro_f1")
 
 
 class AutoMDCClassifier(MDCClassifier):
-    """A blend of kernels, forests and boosting, with a joint distribution over label combinations.
+    """A blend of kernels, linear models and trees, with a joint distribution over label combinations.
 
     Parameters
     ----------
@@ -160,7 +161,7 @@ class AutoMDCClassifier(MDCClassifier):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from features X, of shape (n_rows, n_features), and labels y, of shape (n_rows, n_targets)."""
+        """Learn from X, of shape (n_rows, n_features), and labels y, of shape (n_rows, n_targets)."""
         self._checked_metric()
         budget: Any = np.inf if self.time_budget is None else self.time_budget
         if isinstance(budget, bool) or not isinstance(budget, Real) or not float(budget) > 0:
@@ -307,8 +308,8 @@ class AutoMDCClassifier(MDCClassifier):
                     joint.restrict(*restriction)
                 for row in np.flatnonzero(joint.free + joint.mass.sum(axis=1) == 0)[:1]:
                     raise ValueError(
-                        f"The known labels of the row at position {start + row} fit no combination in allowed. "
-                        "Correct them, or allow that combination."
+                        f"The known labels of the row at position {start + row} fit no combination in "
+                        "allowed. Correct them, or allow that combination."
                     )
                 start += len(joint.free)
                 yield joint

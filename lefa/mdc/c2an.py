@@ -80,7 +80,7 @@ class _AttentionPool(nn.Module):
         self.h = _gaussian(generator, attention_dim, std=0.1)
 
     def masses(self, on: Tensor, projected: Tensor) -> tuple[Tensor, Tensor]:
-        """Unnormalised attention (n, P), and an idle pair's (n, 1), from z_p z_q (n, P) and W table' (r, P)."""
+        """Raw attention (n, P), and an idle pair's (n, 1), from z_p z_q (n, P) and W table' (r, P)."""
         bias = self.hidden.bias
         hidden = torch.addcmul(bias[:, None, None], projected[:, None, :], on).relu_()  # (r, n, P)
         idle = (self.h @ bias.relu()).expand(len(on), 1)

@@ -73,7 +73,7 @@ class _Joint:
             self.tilt(target, _shares(fits, (self.marginal(target) * fits).sum(axis=1, keepdims=True)))
 
     def restrict(self, targets: list[int], allowed: np.ndarray) -> None:
-        """Keep the combinations whose `targets` are one of the sorted, distinct rows of `allowed`. Comes last."""
+        """Keep combinations whose `targets` are among the sorted, distinct rows `allowed`. Comes last."""
         self.mass *= _positions(self.seen[:, targets], allowed) >= 0
         logs = sum(_log(self.factors[j].proba)[:, allowed[:, at]] for at, j in enumerate(targets))
         top = np.max(logs, axis=1)  # in logarithms, since a product over many targets can underflow

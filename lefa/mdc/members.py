@@ -5,15 +5,20 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/mdc/33_members.ipynb #4698a6d8
+# %% ../../nbs/mdc/33_members.ipynb #d1b80b17
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import ThreadpoolController
 
@@ -26,7 +31,7 @@ from .neighbors import _sample_rows
 from .nystroem import _Nystroem
 from .ridge import _Kernel, _KernelRidge, _label_targets
 
-# %% ../../nbs/mdc/33_members.ipynb #0c11a7ea
+# %% ../../nbs/mdc/33_members.ipynb #6faf127e
 _SMALL_ROWS = 4000
 
 
@@ -43,9 +48,17 @@ class _Task:
         self.n, self.m = self.X.shape
         self.small = self.n <= _SMALL_ROWS
         self.judged = np.zeros(self.n, dtype=bool)
-        self.judged[_sample_rows(self.n, None if self.small else min(self.n // 8, 4000), self.seed + 1)] = (
-            True
-        )
+        most = None if self.small else min(self.n // 8, 4000)
+        self.judged[_sample_rows(self.n, most, self.seed + 1)] = True
+
+    def holdouts(self) -> list[np.ndarray]:
+        """Masks of rows to hold out in turn, which together cover the judged rows."""
+        folds = np.random.default_rng(self.seed).permutation(self.n) % 3
+        return [folds == fold for fold in range(min(3, self.n))] if self.small else [self.judged]
+
+    def check_clock(self) -> None:
+        if time.perf_counter() > self.deadline + 0.1:
+            raise TimeoutError
 
     def share(self, parts_left: int) -> float:
         """The deadline for the next of several parts that have the remaining time between them."""
@@ -75,7 +88,50 @@ def _scores(model: Any, X: _Matrix) -> np.ndarray:
         return np.hstack(model.predict_proba(X))
     return np.asarray(model.estimate(X) if isinstance(model, _Voters) else model.predict(X))
 
-# %% ../../nbs/mdc/33_members.ipynb #b5df9954
+# %% ../../nbs/mdc/33_members.ipynb #bf91fa6a
+@dataclass(eq=False)
+class _Linear:
+    """For each target, a softmax of a linear function of the features."""
+
+    weights: list[np.ndarray]  # (m + 1, K), with the biases last
+
+    def predict(self, X: _Matrix) -> np.ndarray:
+        return np.hstack([softmax(X @ own[:-1] + own[-1], axis=1) for own in self.weights])
+
+
+def _logistic(task: _Task, target: int, usable: np.ndarray, C: float) -> np.ndarray:
+    """One target's weights, from the rows in the mask `usable`. A class that they lack gets next to 0."""
+    y = task.codes[:, target]
+    rows = np.flatnonzero(usable & (y >= 0))
+    rows = rows[_sample_rows(len(rows), 30_000, task.seed)]
+    seen, weights = np.unique(y[rows]), np.zeros((task.m + 1, task.n_classes[target]))
+    weights[-1], weights[-1, seen] = -30, 0
+    if len(seen) > 1:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
+            model = LogisticRegression(C=C, tol=1e-3, max_iter=50).fit(task.X[rows], y[rows])
+        weights[:, seen[-len(model.coef_) :]] = np.vstack([model.coef_.T, model.intercept_])
+    return weights
+
+
+def _fit_logistic(task: _Task) -> tuple[Any, np.ndarray]:
+    linear, held_out = _Linear([]), []
+    for target, (y, k) in enumerate(zip(task.codes.T, task.n_classes, strict=True)):
+        least, best = np.inf, (1.0, np.zeros((task.n, k)))
+        for C in (0.02, 0.2, 2.0, 20.0):
+            task.check_clock()
+            proba = np.zeros((task.n, k))
+            for held in task.holdouts():
+                proba[held] = _Linear([_logistic(task, target, ~held, C)]).predict(task.X[held])
+            error = np.sum((proba - _one_hot(y[:, None], [k]))[task.judged & (y >= 0)] ** 2)
+            if not error < least:
+                break
+            least, best = error, (C, proba)
+        linear.weights.append(_logistic(task, target, np.ones(task.n, dtype=bool), best[0]))
+        held_out.append(best[1][task.judged])
+    return linear, np.hstack(held_out)
+
+# %% ../../nbs/mdc/33_members.ipynb #9dc8df1b
 @dataclass(eq=False)
 class _Trees:
     """Forests whose outputs, side by side, cover the targets."""
@@ -94,8 +150,8 @@ class _Trees:
 def _fit_forests(task: _Task, groups: list[list[int]], **settings: Any) -> tuple[Any, np.ndarray]:
     trees, leaves = _Trees([], task.n_classes, _class_priors(task.codes, task.n_classes)), []
     for at, group in enumerate(groups):
-        if at and time.perf_counter() > task.deadline + 0.1:
-            raise TimeoutError
+        if at:
+            task.check_clock()
         sizes, deadline = [task.n_classes[j] for j in group], task.share(len(groups) - at)
         forest, held_out = _grow_forest(
             task.X,
@@ -158,7 +214,7 @@ class _Booster:
             proba[:, self.model.classes_] = self.model.predict_proba(_dense(X[:, self.columns]))
         return proba
 
-# %% ../../nbs/mdc/33_members.ipynb #4b40ebe5
+# %% ../../nbs/mdc/33_members.ipynb #450c0f32
 def _boost(task: _Task, target: int, held: np.ndarray, deadline: float) -> _Booster:
     """Boost one target on the rows outside the mask `held`."""
     y, k = task.codes[:, target], task.n_classes[target]
@@ -169,16 +225,15 @@ def _boost(task: _Task, target: int, held: np.ndarray, deadline: float) -> _Boos
         return booster
     booster.columns = _telling_columns(task.X[train], y[train], k)
     X = _dense(task.X[:, booster.columns])
-    rate, steps, leaves, leaf, bins = (0.2, 40, 8, 8, 127) if task.small else (0.15, 200, 20, 20, 255)
+    steps, leaves, bins, penalty, share = (40, 16, 127, 0.1, 1.0) if task.small else (200, 20, 255, 2.0, 0.5)
     booster.model = model = HistGradientBoostingClassifier(
-        learning_rate=rate,
+        learning_rate=0.15,
         max_leaf_nodes=leaves,
-        min_samples_leaf=leaf,
         max_bins=bins,
-        l2_regularization=2.0,
-        max_features=0.5,
+        l2_regularization=penalty,
+        max_features=share,
         early_stopping=True,
-        n_iter_no_change=4,
+        n_iter_no_change=8 if task.small else 4,
         tol=1e-4,
         warm_start=True,
         random_state=task.seed,
@@ -193,10 +248,22 @@ def _boost(task: _Task, target: int, held: np.ndarray, deadline: float) -> _Boos
             return booster
         stage = min(2 * stage, steps)
 
+# %% ../../nbs/mdc/33_members.ipynb #7200738c
+def _refitted(task: _Task, target: int, folds: list[_Booster]) -> list[_Booster]:
+    models = [one.model for one in folds if one.model is not None]
+    if not models:
+        return folds
+    known, k = task.codes[:, target] >= 0, task.n_classes[target]
+    X, y = task.X[known], task.codes[known, target]
+    columns, steps = _telling_columns(X, y, k), int(1.5 * np.mean([model.n_iter_ for model in models]))
+    model = clone(models[0]).set_params(max_iter=steps, early_stopping=False)
+    with _THREADS.limit(limits=1, user_api="openmp"):
+        return [_Booster(_class_priors(y[:, None], [k]), columns, model.fit(_dense(X[:, columns]), y))]
+
 
 @dataclass(eq=False)
 class _Boosting:
-    """For each target, the mean of the boosters from its folds."""
+    """For each target, the mean of its boosters."""
 
     boosters: list[list[_Booster]]
 
@@ -205,19 +272,19 @@ class _Boosting:
 
 
 def _fit_boosting(task: _Task) -> tuple[Any, np.ndarray]:
-    folds = np.random.default_rng(task.seed).permutation(task.n) % 3
-    holdouts = [folds == fold for fold in range(3)] if task.small else [task.judged]
-    boosting, held_out = _Boosting([[] for _ in task.n_classes]), np.zeros((task.n, sum(task.n_classes)))
-    left = len(task.n_classes) * len(holdouts)
+    holdouts, start = task.holdouts(), time.perf_counter()
+    boosters: list[list[_Booster]] = [[] for _ in task.n_classes]
+    held_out, left = np.zeros((task.n, sum(task.n_classes))), len(task.n_classes) * len(holdouts)
     for target, block in enumerate(_blocks(task.n_classes)):
         for held in holdouts:
-            if time.perf_counter() > task.deadline + 0.1:
-                raise TimeoutError
-            boosting.boosters[target].append(booster := _boost(task, target, held, task.share(left)))
+            task.check_clock()
+            boosters[target].append(booster := _boost(task, target, held, task.share(left)))
             held_out[held, block], left = booster.predict(task.X[held]), left - 1
-    return boosting, held_out[task.judged]
+    if task.small and 2 * time.perf_counter() - start < task.deadline:  # it takes no longer than the folds
+        boosters = [_refitted(task, target, folds) for target, folds in enumerate(boosters)]
+    return _Boosting(boosters), held_out[task.judged]
 
-# %% ../../nbs/mdc/33_members.ipynb #9ccf416c
+# %% ../../nbs/mdc/33_members.ipynb #9a69bbe2
 @dataclass(frozen=True)
 class _Member:
     name: str
@@ -233,16 +300,17 @@ def _ridge_ticks(n: int) -> float:
 def _members(task: _Task) -> list[_Member]:
     """The members for a task, in the order in which they get their turn."""
     trees_a_step = sum(k if k > 2 else k - 1 for k in task.n_classes)
-    boosts = task.n >= 500 and trees_a_step <= 100
+    boosts = task.n >= 200 and trees_a_step <= 100
     found = [_Member("kernel ridge", _fit_ridge, 0)]
+    found += (sum(task.n_classes) <= 200) * [_Member("logistic", _fit_logistic, trees_a_step / 2, 0.3)]
     if task.small:
         found.append(_Member("shared trees", _fit_shared_trees, 1, 0.3))
         found.append(_Member("LEFA neighbours", _fit_neighbors, 1.5 * _ridge_ticks(task.n)))
         found.append(_Member("trees per target", _fit_target_trees, 1, 0.5 if boosts else 1.0))
         return found + boosts * [_Member("boosting", _fit_boosting, trees_a_step)]
-    softmax = _Member("kernel softmax", _fit_softmax, 150 * max(task.n / 100_000, 1))
+    kernel = _Member("kernel softmax", _fit_softmax, 150 * max(task.n / 100_000, 1))
     boosting = boosts * [_Member("boosting", _fit_boosting, trees_a_step * task.n / 10_000, 0.8)]
-    found += [softmax, *boosting] if sparse.issparse(task.X) else [*boosting, softmax]
+    found += [kernel, *boosting] if sparse.issparse(task.X) else [*boosting, kernel]
     return [*found, _Member("shared trees", _fit_shared_trees, 2 * min(task.n, 40_000) / 1000)]
 
 
