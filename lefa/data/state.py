@@ -146,7 +146,7 @@ def _take_apart(model: Any) -> tuple[Any, list[Any]]:
             return {"kind": "again", "id": met[id(value)][0]}
         met[id(value)] = (number := len(met), value)
         if _is_ours(value):
-            tag, state = _tag_of(kind), value._asdict() if isinstance(value, tuple) else vars(value)
+            tag, state = _tag_of(kind), value._asdict() if hasattr(value, "_fields") else vars(value)
             return {"kind": "lefa", "id": number, "tag": tag, "state": {k: node(v) for k, v in state.items()}}
         attributes = {} if isinstance(value, type) else getattr(value, "__dict__", {})
         ours = {name: item for name, item in attributes.items() if _holds_ours(item, {id(value)})}
