@@ -6,7 +6,7 @@
 __all__ = ['MDCClassifier']
 
 # %% ../../nbs/core/07_base.ipynb #0c3c0db6
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +23,11 @@ from .tables import _dense as _dense
 from .targets import _as_array, _TargetCoder
 
 # %% ../../nbs/core/07_base.ipynb #9afb3d56
+def _check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
+    if not any(value == choice for choice in choices):
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+
+
 def _draw_seed(random_state: Any) -> int:
     """A seed for a private generator: the same one each time for an integer `random_state`."""
     if random_state is None or isinstance(random_state, np.random.Generator):

@@ -19,10 +19,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..core.files import _atomic_write
 from ..core.limits import _check_limit
+from ..core.tables import _dense
 from .dataset import Dataset
 from .source import _DAMAGE
 from .state import _put_together, _take_apart
@@ -71,7 +71,7 @@ def _rebuild(tree: Any, leaves: bytes, trusted: Iterable[str]) -> Any:
 
     return _put_together(tree, skops.io.loads(leaves, trusted=[*_TRUSTED, *trusted]))
 
-# %% ../../nbs/data/21_store.ipynb #9f4a4842
+# %% ../../nbs/data/21_store.ipynb #c223cca8
 _N_PROBES = 8
 
 
@@ -113,9 +113,7 @@ def _answers(model: Any, cells: np.ndarray, names: Any) -> dict[str, np.ndarray]
             if hasattr(model, method):
                 result = getattr(model, method)(X)
                 result = np.hstack(result) if isinstance(result, list) else result
-                result = np.asarray(result.toarray() if sparse.issparse(result) else result).reshape(
-                    len(X), -1
-                )
+                result = _dense(result).reshape(len(X), -1)
                 answers[method] = result if result.dtype.kind == "f" else result.astype(str)
     return answers
 

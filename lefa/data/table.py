@@ -191,8 +191,8 @@ def _finish(
 ) -> Dataset:
     marks = {rule["decimal"] for rule in rules.values() if "decimal" in rule}
     decimal = file.decimal or ("," if marks == {","} else ".")
-    reading = {"file": path.name, "dialect": table.dialect | {"decimal": decimal}, "targets": list(Y)}
-    reading |= {"ignore": ignored, "missing": file.missing, "columns": rules}
+    reading: dict[str, Any] = {"file": path.name, "dialect": table.dialect | {"decimal": decimal}}
+    reading |= {"targets": list(Y), "ignore": ignored, "missing": file.missing, "columns": rules}
     notes = [*table.notes, *_describe(X, Y, rules), *file.notes, *file.warnings]
     for message in file.warnings:
         warnings.warn(message, stacklevel=3)

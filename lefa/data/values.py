@@ -44,7 +44,7 @@ def _plain(cell: Any) -> _Value:
     if isinstance(cell, int | np.integer) or (isinstance(cell, Decimal) and cell == cell.to_integral_value()):
         return int(cell)
     if isinstance(cell, float | np.floating | Decimal):
-        return int(cell) if float(cell).is_integer() and abs(cell) < 1e15 else float(cell)
+        return int(cell) if float(cell).is_integer() and abs(float(cell)) < 1e15 else float(cell)
     if isinstance(cell, datetime.date):
         return cell.isoformat().removesuffix("T00:00:00")
     return _clean(cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell))

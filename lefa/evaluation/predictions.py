@@ -70,7 +70,7 @@ def _read_for(model: Any, data: str, **options: Any) -> tuple[Dataset, pd.DataFr
     """The file's features and labels as the model knows them, and its cells as written."""
     reading = getattr(model, "reading_", None)
     names = getattr(model, "feature_names_in_", None)
-    coder = getattr(_last_step(model), "coder_", None)
+    coder: Any = getattr(_last_step(model), "coder_", None)
     if reading is None and (names is None or coder is None or coder.form_ not in ("frame", "series")):
         raise ValueError("This model does not know its columns' names. Save it with save(model, path, data).")
     if reading is None:
@@ -123,7 +123,7 @@ def _unseen(model: Any, Y: pd.DataFrame) -> pd.DataFrame:
 # %% ../../nbs/evaluation/18_predictions.ipynb #98453975
 def _with_answers(cells: pd.DataFrame, labels: pd.DataFrame, confidences: pd.DataFrame) -> pd.DataFrame:
     """The input's cells, then each target's label and confidence under names that are free."""
-    taken, added = {_name_key(str(name)) for name in cells.columns}, {}
+    taken, added = {_name_key(str(name)) for name in cells.columns}, dict[str, Any]()
     for target in labels:
         for number in range(1, len(taken) + 2):
             names = [

@@ -37,7 +37,7 @@ class _Rerun:
     ) -> None:
         _require_data(datasets)
         self.folder = _output_folder(output)
-        self.options = options | {"cache": cache and _output_folder(cache)}
+        self.options: dict[str, Any] = options | {"cache": cache and _output_folder(cache)}
 
     def compare(self, methods: Any, datasets: Any, **changes: Any) -> pd.DataFrame:
         return compare(methods, datasets, **self.options | changes)

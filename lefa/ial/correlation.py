@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.base import _MDCEstimator
+from ..core.base import _check_choice, _MDCEstimator
 from ..core.features import FeaturePreparer
 from ..core.tables import _as_matrix, _dense, _Matrix
 from ..core.targets import _label_table
@@ -125,11 +125,6 @@ def _index_parts(
     return parts
 
 # %% ../../nbs/ial/00_correlation.ipynb #516abfb5
-def _check_choice(name: str, value: Any, valid: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in valid:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, valid))}, not {value!r}.")
-
-
 def _numeric_targets(y: Any) -> np.ndarray:
     """y as floats (n, d), with NaN where unknown."""
     table = _label_table(y)[0]

@@ -21,7 +21,7 @@ from sklearn.exceptions import DataConversionWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.base import MDCClassifier, _draw_seed, _MDCEstimator
+from ..core.base import MDCClassifier, _check_choice, _draw_seed, _MDCEstimator
 from ..core.devices import _torch_device
 from ..core.features import FeaturePreparer
 from lefa.core.tables import (
@@ -34,7 +34,7 @@ from lefa.core.tables import (
     _take_rows,
 )
 from ..core.targets import _as_array, _label_table
-from .correlation import _check_choice, _features_of
+from .correlation import _features_of
 from .growth import _grow, _hold_out, _Run, _Settings
 from .network import _Network
 from .orderings import _order

@@ -19,17 +19,10 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.base import _draw_seed, _MDCEstimator
+from ..core.base import _check_choice, _draw_seed, _MDCEstimator
 from ..core.features import FeaturePreparer
 from ..core.tables import _dense, _Matrix
-from lefa.ial.correlation import (
-    _check_choice,
-    _features_of,
-    _index_parts,
-    _moments,
-    _relevance,
-    _representatives,
-)
+from .correlation import _features_of, _index_parts, _moments, _relevance, _representatives
 
 # %% ../../nbs/ial/04_orderings.ipynb #d44628de
 def _fisher(X: _Matrix, codes: np.ndarray) -> np.ndarray:

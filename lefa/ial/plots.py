@@ -62,12 +62,12 @@ def plot_network(model: ITIDClassifier, ax: Axes | None = None) -> Axes:
             if len(grown.inputs) > len(network.features[j]):  # it reads earlier features too
                 ax.plot([[0] * j, [1] * j], [range(j), [j] * j], linestyle=":", **link)
             ax.plot(2, j, "D", color="C2")
-            ax.plot([[2] * len(outputs), [3] * len(outputs)], [[j] * len(outputs), outputs], **link)
+            ax.plot([2, 3], np.array([np.full_like(outputs, j), outputs]), **link)
         for output, name in zip(outputs, classes, strict=True):
             ax.plot([3, 3 + merged], [output, output], "o", color="C3", markersize=9)
             ax.text(3.12 + merged, output, _plain(name), va="center")
             if merged:
-                ax.plot([[3] * len(outputs), [4] * len(outputs)], [outputs, [output] * len(outputs)], **link)
+                ax.plot([3, 4], np.array([outputs, np.full_like(outputs, output)]), **link)
         layers = ["Features", "Hidden units", "Sums", "Outputs", "Merge layer"][: 4 + merged]
         ax.set_xticks(range(len(layers)), layers)
         ax.set_yticks(range(p), [_plain(name) for name in model.features_])

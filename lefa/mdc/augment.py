@@ -17,9 +17,9 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import _check_feature_names_in, _num_samples, check_is_fitted
 
-from ..core.base import _draw_seed, _Matrix, _MDCEstimator
+from ..core.base import _check_choice, _draw_seed, _Matrix, _MDCEstimator
 from ..core.devices import _torch_device
-from .c2an import C2AN, _check_choice
+from .c2an import C2AN
 from .crossfit import _fit_voters
 from .denoising import _train_denoiser
 from .encoders import _FEWEST_ROWS, _train_encoders
@@ -155,7 +155,7 @@ class LEFAAugmenter(TransformerMixin, _MDCEstimator):
         codewords = self._fit_codewords(matrix, codes)
         if len(codes) == _num_samples(y):
             return _append(matrix, codewords)
-        labelled = (self.coder_.encode(y) >= 0).any(axis=1)
+        labelled: Any = (self.coder_.encode(y) >= 0).any(axis=1)
         matrix = self._prepare(X)  # rows with no label weren't trained on, so they count as new rows
         columns = np.empty((len(labelled), codewords.shape[1]))
         columns[labelled], columns[~labelled] = codewords, self._codewords(matrix[np.flatnonzero(~labelled)])

@@ -17,7 +17,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 from tqdm import tqdm
 
-from ..core.base import MDCClassifier, _draw_seed, _Matrix
+from ..core.base import MDCClassifier, _check_choice, _draw_seed, _Matrix
 from ..core.metrics import example_accuracy, hamming_accuracy, mean_macro_f1
 from ..core.targets import _class_priors, _label_table, _split_blocks, _TargetCoder
 from .blend import _Blend, _f1_weights
@@ -93,7 +93,8 @@ def _fit_members(
     verbose: bool,
 ) -> tuple[np.ndarray, dict[str, tuple[Any, np.ndarray, float]]]:
     """The positions of the judged rows, and each member's model, held-out scores and seconds."""
-    rows, tick, fitted = np.arange(len(codes)), 0.0, {}
+    rows, tick = np.arange(len(codes)), 0.0
+    fitted: dict[str, tuple[Any, np.ndarray, float]] = {}
     if deadline < np.inf:
         tick, left = _tick(X), max(deadline - time.perf_counter(), 0)
         rows = _sample_rows(len(codes), _affordable_rows(len(codes), left / 3 / tick), seed)
@@ -105,13 +106,11 @@ def _fit_members(
         task.deadline = start + member.time_share * (deadline - start)
         if not fitted or start + member.ticks * tick < task.deadline:
             with suppress(TimeoutError):
-                fitted[member.name] = (*member.fit(task), time.perf_counter() - start)
+                model, held_out = member.fit(task)
+                fitted[member.name] = model, held_out, time.perf_counter() - start
     return rows[task.judged], fitted
 
 # %% ../../nbs/mdc/34_auto.ipynb #5ac11ca4
-_METRIC_NAMES = ("hamming", "example", "macro_f1")
-
-
 class AutoMDCClassifier(MDCClassifier):
     """A blend of kernels, linear models and trees, with a joint distribution over label combinations.
 
@@ -259,8 +258,7 @@ class AutoMDCClassifier(MDCClassifier):
         }
 
     def _checked_metric(self) -> str:
-        if not isinstance(self.metric, str) or self.metric not in _METRIC_NAMES:
-            raise ValueError(f"metric must be one of {', '.join(_METRIC_NAMES)}, not {self.metric!r}.")
+        _check_choice("metric", self.metric, ["hamming", "example", "macro_f1"])
         return self.metric
 
     def _blended(self, X: _Matrix) -> np.ndarray:

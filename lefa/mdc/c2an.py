@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ..core.base import _draw_seed
+from ..core.base import _check_choice, _draw_seed
 from .neighbors import _check_count
 
 # %% ../../nbs/mdc/12_c2an.ipynb #7978aeda
@@ -156,11 +156,6 @@ class _LabelEncoder(nn.Module):
         return codewords if self.linear is None else codewords + self.linear(Z.to(codewords.dtype))
 
 # %% ../../nbs/mdc/12_c2an.ipynb #e0eaf471
-def _check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
-    if not any(value == choice for choice in choices):
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
-
-
 class C2AN(nn.Module):
     """The Cross Correlation Aware Network: Eqs. 1 to 7 of the LEFA paper, as a torch module.
 

@@ -75,7 +75,7 @@ class _Forest:
 
 def _single(X: _Matrix) -> _Matrix:
     """X in single precision, as scikit-learn's trees compare it, with absurd values clipped."""
-    if sparse.issparse(X):
+    if not isinstance(X, np.ndarray):
         parts = (_single(X.data), X.indices.astype(np.int32), X.indptr.astype(np.int32))
         return sparse.csr_matrix(parts, shape=X.shape)
     return np.clip(X, -1e30, 1e30).astype(np.float32)
@@ -101,7 +101,7 @@ def _tree_inputs(X: _Matrix) -> tuple[_Matrix, _Matrix]:
     """X as the trees read it fastest, for growing and for predicting."""
     X = _single(X)
     cells = X.shape[0] * X.shape[1]
-    if sparse.issparse(X) and (X.nnz < 0.02 * cells or cells > 60_000_000):
+    if not isinstance(X, np.ndarray) and (X.nnz < 0.02 * cells or cells > 60_000_000):
         return X.tocsc(), X
     return (_dense(X),) * 2
 

@@ -67,7 +67,7 @@ class _Joint:
 
     def condition(self, known: np.ndarray) -> None:
         """Condition on codes (n, d), where -1 is unknown."""
-        for target in np.flatnonzero((known >= 0).any(axis=0)):
+        for target in np.flatnonzero((known >= 0).any(axis=0)).tolist():
             column = known[:, [target]]
             fits = (column < 0) | (column == np.arange(self.n_classes[target]))
             self.tilt(target, _shares(fits, (self.marginal(target) * fits).sum(axis=1, keepdims=True)))

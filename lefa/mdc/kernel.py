@@ -156,7 +156,7 @@ def _moments(X: _Matrix) -> tuple[float, float]:
     """The mean and variance of all of a matrix's entries."""
     with np.errstate(over="ignore", invalid="ignore"):
         mean = X.mean()
-        variance = X.multiply(X).mean() - mean**2 if sparse.issparse(X) else X.var()
+        variance = X.multiply(X).mean() - mean**2 if sparse.issparse(X) else X.var()  # type: ignore[union-attr]
     if not variance < 1e290:
         raise ValueError('The features are too large for an SVM. Rescale them, or use preprocess="auto".')
     return float(mean), max(float(variance), 0.0)
@@ -267,6 +267,7 @@ class _SharedSVMs:
 
     @classmethod
     def fit(cls, svc: SVC, X: _Matrix, codes: np.ndarray, n_classes: list[int], n_jobs: int | None) -> Self:
+        fitted: dict[Any, Any]
         gram, fitted = _Gram(X), {}
         groups: dict[bytes, list[int]] = {}  # targets that are known on the same rows share a kernel
         for i, y in enumerate(codes.T):

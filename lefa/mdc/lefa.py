@@ -108,7 +108,7 @@ class LEFAClassifier(MDCClassifier):
         base = BinaryRelevance(n_jobs=self.n_jobs) if self.estimator is None else self.estimator
         inner = _Inner(base, self.n_classes_, seed)
         options = {name: getattr(self, name) for name in LEFAAugmenter._get_param_names()}
-        augmenter = LEFAAugmenter(**options | {"preprocess": None, "random_state": seed})
+        augmenter = LEFAAugmenter(**options | {"preprocess": None, "random_state": seed})  # type: ignore[arg-type]
         augmented = augmenter.set_output(transform="default").fit_transform(X, codes.view(_Codes))
         self.augmenter_, self.inner_ = augmenter, inner.fit(augmented, codes)
 

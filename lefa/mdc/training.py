@@ -17,9 +17,9 @@ from scipy import sparse
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from ..core.base import _dense, _Matrix
+from ..core.base import _check_choice, _dense, _Matrix
 from ..core.targets import _one_hot
-from .c2an import C2AN, _check_choice, _LabelEncoder
+from .c2an import C2AN, _LabelEncoder
 from .neighbors import _check_count, _row_chunks
 
 # %% ../../nbs/mdc/13_training.ipynb #bea69ae3
