@@ -15,6 +15,7 @@ from scipy import sparse
 from sklearn.svm import SVC
 
 import lefa
+from lefa.evaluation.catalog import make_method, method_names
 from lefa.evaluation.fingerprint import _fingerprint, _library
 
 SOURCE = """
@@ -197,3 +198,13 @@ def test_fingerprints_survive_fitting_and_a_new_process():
         [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": "7"}, text=True
     )
     assert other.strip() == before == _fingerprint(lefa.BinaryRelevance(SVC()))
+
+
+def test_every_method_has_the_same_fingerprint_in_a_new_process():
+    script = (
+        "from lefa.evaluation.catalog import make_method, method_names;"
+        "from lefa.evaluation.fingerprint import _fingerprint;"
+        "print(*(_fingerprint(make_method(name)) for name in method_names()))"
+    )
+    other = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert other == [_fingerprint(make_method(name)) for name in method_names()]

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/mdc/33_members.ipynb #d1b80b17
+# %% ../../nbs/mdc/33_members.ipynb #4dd5588f
 import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -181,7 +182,7 @@ def _fit_target_trees(task: _Task) -> tuple[Any, np.ndarray]:
     )
     return _fit_forests(task, [[j] for j in range(d)], rounds=rounds, max_features=features)
 
-# %% ../../nbs/mdc/33_members.ipynb #3c623915
+# %% ../../nbs/mdc/33_members.ipynb #a0de2302
 def _telling_columns(X: _Matrix, y: np.ndarray, k: int) -> np.ndarray:
     """The columns with the largest share of their variance between the k classes of y."""
     most = 32 if sparse.issparse(X) else 100
@@ -195,7 +196,10 @@ def _telling_columns(X: _Matrix, y: np.ndarray, k: int) -> np.ndarray:
     )
 
 
-_THREADS = ThreadpoolController()
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the pools takes longer than a small prediction, so it is done once."""
+    return ThreadpoolController()
 
 
 @dataclass(eq=False)
@@ -210,11 +214,11 @@ class _Booster:
         if self.model is None:
             return np.tile(self.shares, (X.shape[0], 1))
         proba = np.zeros((X.shape[0], len(self.shares)))
-        with _THREADS.limit(limits=1, user_api="openmp"):
+        with _thread_pools().limit(limits=1, user_api="openmp"):
             proba[:, self.model.classes_] = self.model.predict_proba(_dense(X[:, self.columns]))
         return proba
 
-# %% ../../nbs/mdc/33_members.ipynb #450c0f32
+# %% ../../nbs/mdc/33_members.ipynb #a0f2b85d
 def _boost(task: _Task, target: int, held: np.ndarray, deadline: float) -> _Booster:
     """Boost one target on the rows outside the mask `held`."""
     y, k = task.codes[:, target], task.n_classes[target]
@@ -241,14 +245,14 @@ def _boost(task: _Task, target: int, held: np.ndarray, deadline: float) -> _Boos
     stage = steps if deadline == np.inf else 10
     while True:
         start = time.perf_counter()
-        with _THREADS.limit(limits=1 if task.small else task.n_jobs, user_api="openmp"):
+        with _thread_pools().limit(limits=1 if task.small else task.n_jobs, user_api="openmp"):
             model.set_params(max_iter=stage).fit(X[train], y[train], X_val=X[check], y_val=y[check])
         now = time.perf_counter()
         if model.n_iter_ < stage or stage == steps or now + 2 * (now - start) > deadline:
             return booster
         stage = min(2 * stage, steps)
 
-# %% ../../nbs/mdc/33_members.ipynb #7200738c
+# %% ../../nbs/mdc/33_members.ipynb #07c5a144
 def _refitted(task: _Task, target: int, folds: list[_Booster]) -> list[_Booster]:
     models = [one.model for one in folds if one.model is not None]
     if not models:
@@ -257,7 +261,7 @@ def _refitted(task: _Task, target: int, folds: list[_Booster]) -> list[_Booster]
     X, y = task.X[known], task.codes[known, target]
     columns, steps = _telling_columns(X, y, k), int(1.5 * np.mean([model.n_iter_ for model in models]))
     model = clone(models[0]).set_params(max_iter=steps, early_stopping=False)
-    with _THREADS.limit(limits=1, user_api="openmp"):
+    with _thread_pools().limit(limits=1, user_api="openmp"):
         return [_Booster(_class_priors(y[:, None], [k]), columns, model.fit(_dense(X[:, columns]), y))]
 
 
