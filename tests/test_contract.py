@@ -28,7 +28,12 @@ QUICK = {
 }
 
 # scikit-learn's checks that an estimator is known to fail, and why.
-EXPECTED_FAILURES = {}
+CROSS_FITS = "fit_transform cross-fits, so it differs from fit and then transform, as in TargetEncoder"
+EXPECTED_FAILURES = {
+    "LEFAAugmenter": dict.fromkeys(
+        ["check_transformer_general", "check_transformer_data_not_an_array"], CROSS_FITS
+    )
+}
 
 
 def quick(cls):

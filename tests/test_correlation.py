@@ -154,8 +154,8 @@ def test_many_features_never_make_the_whole_matrix():
 @pytest.mark.parametrize(
     "y, options, message",
     [
-        ([0, 1, 0, 1], {"target_type": "ordinal"}, "'nominal', 'numeric'"),
-        ([0, 1, 0, 1], {"measure": "spearman"}, "'pearson', 'covariance'"),
+        ([0, 1, 0, 1], {"target_type": "ordinal"}, "'nominal' or 'numeric'"),
+        ([0, 1, 0, 1], {"measure": "spearman"}, "'pearson' or 'covariance'"),
         (list("abab"), {"target_type": "numeric"}, "use 'nominal'"),
         ([np.nan] * 4, {"target_type": "numeric"}, "no known"),
         ([0, 1, 0], {"target_type": "numeric"}, "4 rows"),

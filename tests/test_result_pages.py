@@ -1,10 +1,12 @@
 """The result pages run by papermill on built-in data, and obey their parameters."""
 
+import nbformat
 import papermill
 import pytest
 from notebooks import NBS, run_notebook
 
 import lefa
+from lefa.evaluation.parameters import _assigned
 from lefa.ial.growth import _hold_out
 
 BRIEF = "c2an_params={'max_steps': 3}"
@@ -106,4 +108,5 @@ def test_a_mistake_fails_before_any_work(tmp_path, name, bad, message):
 
 @pytest.mark.parametrize("path", sorted(NBS.glob("reproduce/*.ipynb")), ids=lambda path: path.stem)
 def test_papermill_lists_the_parameters(path):
-    assert {"seed", "output"} <= set(papermill.inspect_notebook(path))
+    (cell,) = [cell for cell in nbformat.read(path, 4).cells if "parameters" in cell.metadata.get("tags", [])]
+    assert list(papermill.inspect_notebook(path)) == _assigned(cell.source)
