@@ -45,14 +45,44 @@ website:
           - guides/scaling.ipynb
       - section: LEFA
         contents:
-          - auto: mdc/1*.ipynb
+          - mdc/10_neighbors.ipynb
+          - mdc/11_ridge.ipynb
+          - mdc/12_c2an.ipynb
+          - mdc/13_training.ipynb
+          - mdc/14_crossfit.ipynb
+          - mdc/15_encoders.ipynb
+          - mdc/16_denoising.ipynb
+          - mdc/17_augment.ipynb
+          - mdc/18_lefa.ipynb
       - section: Feature ordering and ITID
         contents:
-          - auto: ial/*.ipynb
+          - ial/00_correlation.ipynb
+          - ial/01_network.ipynb
+          - ial/02_rprop.ipynb
+          - ial/03_growth.ipynb
+          - ial/04_orderings.ipynb
+          - ial/05_itid.ipynb
+          - ial/06_plots.ipynb
+          - ial/07_published.ipynb
           - guides/two_papers.ipynb
       - section: The other classifiers
         contents:
-          - auto: [mdc/0*.ipynb, mdc/2*.ipynb, mdc/3*.ipynb]
+          - mdc/00_majority.ipynb
+          - mdc/01_kernel.ipynb
+          - mdc/02_relevance.ipynb
+          - mdc/03_chains.ipynb
+          - mdc/04_powerset.ipynb
+          - mdc/05_nystroem.ipynb
+          - mdc/20_kram.ipynb
+          - mdc/21_cplst.ipynb
+          - mdc/22_c2ae.ipynb
+      - section: AutoMDCClassifier
+        contents:
+          - mdc/30_joint.ipynb
+          - mdc/31_forest.ipynb
+          - mdc/32_blend.ipynb
+          - mdc/33_members.ipynb
+          - mdc/34_auto.ipynb
       - section: Results
         contents:
           - reproduce/leaderboard.ipynb

@@ -9,7 +9,7 @@ from notebooks import run_notebook
 from openpyxl import Workbook, load_workbook
 from sklearn.pipeline import make_pipeline
 
-from lefa import BinaryRelevance, FeaturePreparer, load_dataset, read_table, save
+from lefa import AutoMDCClassifier, BinaryRelevance, FeaturePreparer, load_dataset, read_table, save
 from lefa.evaluation.predictions import _predict_file, _prediction_writers
 from lefa.evaluation.study import _study
 from lefa.evaluation.trial import _models_to_keep, _trial
@@ -138,3 +138,21 @@ def test_refusals(saved, penguins, tmp_path):
     ]:
         with pytest.raises((ValueError, OSError), match=message):
             _predict_file(*arguments)
+
+
+def test_use_known_keeps_labels_and_lets_them_inform_the_rest(saved, penguins, tmp_path):
+    study = _study("penguins", folds=2)
+    model = AutoMDCClassifier(random_state=0).fit(study.data.X, study.data.Y)
+    save(model, tmp_path / "run/auto.lefa", study.data)
+    save(saved[1], tmp_path / "run/model.lefa", study.data)
+    new = penguins.X.iloc[[0, 0, 0]].reset_index(drop=True).assign(island=["Torgersen", None, "Atlantis"])
+    new.to_csv(file := tmp_path / "new.csv", index=False)
+    run_notebook("run/predict", tmp_path, model="run", data="new.csv", use_known="true")
+    (table,) = map(pd.read_csv, tmp_path.glob("out/*/predictions.csv"))
+    assert table["island_predicted"][[0, 2]].tolist() == ["Torgersen", "Atlantis"]
+    assert table["island_confidence"][0] == 1 and np.isnan(table["island_confidence"][2])
+    expected = model.predict_proba(new, known={"island": ["Torgersen", None, None]})[0].max(axis=1)
+    np.testing.assert_allclose(table["species_confidence"], expected, atol=1e-4)
+    assert expected[0] > expected[1]
+    with pytest.raises(ValueError, match="Auto"):
+        _predict_file(saved[0], str(file), True)

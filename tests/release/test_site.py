@@ -24,6 +24,11 @@ PROSE = """() => {
     return main.textContent;
 }"""
 
+# Scripts give some headings their ids, so links within the page are settled in the browser.
+LINKS = """() => [...document.querySelectorAll("a[href]")]
+    .filter(a => a.pathname != location.pathname || !document.getElementById(a.hash.slice(1)))
+    .map(a => a.href)"""
+
 
 @pytest.fixture(scope="module")
 def address():
@@ -60,7 +65,7 @@ def test_page(page, faults, address, name):
     )
     assert not raw, "TeX, a citation or a reference was not typeset"
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    links = page.evaluate("[...document.querySelectorAll('a[href]')].map(a => a.href)")
+    links = page.evaluate(LINKS)
     assert [link for link in links if link.startswith(address) and not resolves(link)] == []
 
     for width in (1300, 390):
