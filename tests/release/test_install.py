@@ -48,7 +48,11 @@ def sources(tmp_path_factory):
         run("git", *step.split(), cwd=repository)
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", built, cwd=repository)
     (wheel,), (sdist,) = built.glob("*.whl"), built.glob("*.tar.gz")
-    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{repository.as_uri()}"}
+    return {
+        "wheel": f"{wheel}[notebooks]",
+        "sdist": f"{sdist}[notebooks]",
+        "git": f"git+{repository.as_uri()}",
+    }
 
 
 @pytest.fixture
@@ -73,7 +77,7 @@ def test_an_install_runs_the_quickstart_and_the_report(sources, python, tmp_path
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-index", "--no-build-isolation"]
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "LEFA_"))}
     clean["PATH"] = f"{python.parent}{os.pathsep}{os.defpath}"
-    run(*pip, f"lefa[notebooks] @ {sources[kind]}", cwd=folder, env=clean | {"PATH": os.environ["PATH"]})
+    run(*pip, sources[kind], cwd=folder, env=clean | {"PATH": os.environ["PATH"]})
 
     def in_python(*arguments):
         return run(python, *arguments, cwd=folder, env=clean).strip()

@@ -46,7 +46,7 @@ def test_a_notebook_runs(notebook_address, page):
     )
     page.set_viewport_size({"width": 1300, "height": 6000})  # JupyterLab draws only the cells in view
     page.goto(notebook_address)
-    expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_attached(timeout=120_000)
+    expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible(timeout=120_000)
     page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
     expect(page.locator(".jp-OutputArea-output")).to_have_count(0)
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
