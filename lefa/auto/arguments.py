@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .allowed import Allowed
+from ..core.checks import check_same_rows
 from ..core.ordinal import positions
 from ..core.pairs import class_orders
 from ..core.targets import TargetCoder, label_table
@@ -44,10 +45,7 @@ def known_codes(coder: TargetCoder, known: Any, n_rows: int) -> np.ndarray:
     if known is None or (isinstance(known, pd.DataFrame) and known.shape == (n_rows, 0)):
         return codes
     targets, table, given = _given_labels(coder, known, "known")
-    if len(table) != n_rows:
-        raise ValueError(
-            f"X has {n_rows} rows but known has {len(table)}. They need one row per example each."
-        )
+    check_same_rows(n_rows, "known", len(table))
     if len(unknown := np.argwhere((given < 0) & table.notna().to_numpy())):
         row, at = unknown[0]
         raise ValueError(

@@ -32,7 +32,7 @@ from .precision import CONFIDENCE, Coverage, find_threshold
 from .schedule import Result, run_members
 from .views import Views, inputs_of
 from ..core.base import MDCClassifier
-from ..core.checks import check_choice, check_count, check_weights
+from ..core.checks import check_choice, check_count, check_same_rows, check_weights
 from ..core.features import FeaturePreparer
 from ..core.holdout import deal_units, holdout_units
 from ..core.metrics import METRICS
@@ -61,10 +61,7 @@ def _useful_rows(
 ) -> tuple[Any, Any, np.ndarray, Any, np.ndarray]:
     """X, y, the weights with a mean of 1, the groups and the rows' labels, for the rows that teach."""
     X, (labels, form) = as_table(X), label_table(y)
-    if X.shape[0] != len(labels):
-        raise ValueError(
-            f"X has {X.shape[0]} rows but y has {len(labels)}. They need one row per example each."
-        )
+    check_same_rows(X.shape[0], "y", len(labels))
     weights, groups = check_weights(sample_weight, len(labels)), _check_groups(groups, len(labels))
     index, rows = _row_labels(X), np.flatnonzero(labels.notna().any(axis=1).to_numpy() & (weights > 0))
     if 0 < len(rows) < len(labels):
@@ -218,6 +215,13 @@ class _AutoDeciding(_AutoFitting):
             codes[at[rows]], confidence[at[rows]] = decision.of_joint(joint, tables)
         return codes, confidence
 
+    def _conditioned(self, q: np.ndarray, known: np.ndarray, rules: Rules) -> np.ndarray:
+        """The blend's probabilities (n, sum K), given the known labels and the allowed combinations."""
+        proba, informed = q.copy(), np.flatnonzero((known >= 0).any(axis=1) | bool(rules.tables))
+        for at, joint, _ in self.dependence_.distributions(q[informed], known[informed], rules):
+            proba[informed[at]] = joint.marginals().clip(0, 1)
+        return proba
+
     def _decide_held_out(
         self, held: HeldOut, rows: np.ndarray, known: np.ndarray, rules: Rules, decision: Decision
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -294,10 +298,7 @@ class _AutoExplaining(_AutoDeciding):
     def _cross_validated(self, X: Any, y: Any, groups: Any) -> tuple[np.ndarray, np.ndarray]:
         """Every row's probabilities from a copy of the model that didn't learn from it, and its codes."""
         X, codes = self._matched(X), self.coder_.encode(y)
-        if X.shape[0] != len(codes):
-            raise ValueError(
-                f"X has {X.shape[0]} rows but y has {len(codes)}. They need one row per example each."
-            )
+        check_same_rows(X.shape[0], "y", len(codes))
         kinds = list(getattr(self.preparer_, "kinds_", dict.fromkeys(range(X.shape[1]), "number")).values())
         folds = deal_units(holdout_units(X, kinds, _check_groups(groups, len(codes))), 3, seed=0)
         proba, blocks = np.zeros((len(codes), sum(self.n_classes_))), class_blocks(self.n_classes_)
@@ -477,10 +478,7 @@ class AutoMDCClassifier(_AutoExplaining):
         given = known_codes(self.coder_, known, X.shape[0])
         proba = np.empty((len(given), sum(self.n_classes_)))
         for rows, _, views in self._pieces(X, given, rules):
-            proba[rows] = q = self._blended(views)
-            informed = np.flatnonzero((given[rows] >= 0).any(axis=1) | bool(rules.tables))
-            for at, joint, _ in self.dependence_.distributions(q[informed], given[rows][informed], rules):
-                proba[rows][informed[at]] = joint.marginals().clip(0, 1)
+            proba[rows] = self._conditioned(self._blended(views), given[rows], rules)
         return self._per_target([own.copy() for own in split_blocks(proba, self.n_classes_)])
 
     def predict_top_k(self, X: Any, k: int = 3, *, known: Any = None, allowed: Any = None) -> pd.DataFrame:
@@ -612,3 +610,16 @@ class AutoMDCClassifier(_AutoExplaining):
         names = self.coder_.names_
         found = [(names[one.targets[0]], names[one.targets[1]], one.strays) for one in self.nestings_ or ()]
         return pd.DataFrame(found, columns=["target", "parent", "strays"])
+
+# %% ../../nbs/auto/26_classifier.ipynb #8fd719e9
+def labels_and_proba(model: AutoMDCClassifier, X: Any, known: Any = None) -> tuple[Any, list[np.ndarray]]:
+    """What `model.predict` gives, and each target's probabilities from `model.predict_proba`."""
+    X, rules, decision = model._matched(X), model._rules(), model._decision()
+    given = known_codes(model.coder_, known, X.shape[0])
+    codes, proba = np.empty_like(given), np.empty((len(given), sum(model.n_classes_)))
+    for rows, _, views in model._pieces(X, given, rules):
+        q = model._blended(views)
+        codes[rows] = model._decide(q, given[rows], rules, decision)[0]
+        proba[rows] = model._conditioned(q, given[rows], rules)
+    labels = model.coder_.decode(codes, X.index if isinstance(X, pd.DataFrame) else None)
+    return labels, split_blocks(proba, model.n_classes_)

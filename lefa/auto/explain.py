@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..core.arrays import row_chunks, to_dense
-from ..core.checks import check_count, check_weights
+from ..core.checks import check_count, check_same_rows, check_weights
 from ..core.metrics import target_report
 from ..core.sampling import draw_seed, sample_rows
 from ..core.tables import as_table, take_rows
@@ -122,10 +122,7 @@ def feature_importance(
     if max_rows is not None:
         check_count("max_rows", max_rows)
     X, (labels, form), seed = as_table(X), label_table(Y), draw_seed(random_state)
-    if X.shape[0] != len(labels):
-        raise ValueError(
-            f"X has {X.shape[0]} rows but Y has {len(labels)}. They need one row per example each."
-        )
+    check_same_rows(X.shape[0], "Y", len(labels))
     rows = sample_rows(len(labels), max_rows, seed)
     X, weights = take_rows(X, rows), check_weights(sample_weight, len(labels))[rows]
     truth = labels.iloc[rows] if form == "frame" else labels.iloc[rows].to_numpy()

@@ -73,8 +73,10 @@ class Vote:
             if units is not None:
                 distances[units[rows, None] == units] = np.inf
             last = np.partition(distances, self.k - 1, axis=1)[:, [self.k - 1]]
-            near = (distances <= last * _TIE) & np.isfinite(distances)
-            votes[rows] = to_dense(sparse.csr_matrix(near) @ self.labels)
+            reach = np.nan_to_num(last * _TIE)  # finite, even if a row may hear from fewer than k
+            row, point = np.divmod(np.flatnonzero(distances <= reach), len(self.points))
+            near = sparse.csr_matrix((np.ones(len(row)), (row, point)), distances.shape)
+            votes[rows] = to_dense(near @ self.labels)
         return normalize_blocks(votes + self.priors, self.n_classes)
 
 

@@ -17,7 +17,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .arrays import Matrix, row_chunks
-from .checks import refuse_fit_params
+from .checks import check_same_rows, refuse_fit_params
 from .features import FeaturePreparer
 from .metrics import hamming_accuracy
 from .tables import as_matrix, as_table, match_columns, remember_columns, take_rows
@@ -40,10 +40,7 @@ class MDCEstimator(BaseEstimator):
         X = as_table(X)
         coder = TargetCoder().fit(y)
         codes = coder.encode(y)
-        if X.shape[0] != len(codes):
-            raise ValueError(
-                f"X has {X.shape[0]} rows but y has {len(codes)}. They need one row per example each."
-            )
+        check_same_rows(X.shape[0], "y", len(codes))
         labelled = np.flatnonzero((codes >= 0).any(axis=1))
         if len(labelled) < len(codes):
             X, codes = take_rows(X, labelled), codes[labelled]

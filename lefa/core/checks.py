@@ -26,6 +26,14 @@ def check_count(name: str, value: Any, least: int = 1) -> None:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
 
 
+def check_same_rows(n_rows: int, name: str, n_others: int) -> None:
+    """Refuse a table, called `name`, that has not as many rows as X."""
+    if n_rows != n_others:
+        raise ValueError(
+            f"X has {n_rows} rows but {name} has {n_others}. They need one row per example each."
+        )
+
+
 def check_non_negative(name: str, value: Any) -> None:
     """Refuse anything but a finite number of at least 0."""
     if not (isinstance(value, Real) and 0 <= float(value) < math.inf):

@@ -20,6 +20,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from ..auto.classifier import AutoMDCClassifier, labels_and_proba
 from ..core.metrics import METRICS
 from ..data.datasets import load_dataset
 from ..data.names import first_few, name_key, plural
@@ -116,13 +117,20 @@ def _answers(
     model: Any, X: pd.DataFrame, known: pd.DataFrame | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Predicted labels and their probabilities, each of shape (n, d). Those are NaN if the model has none."""
-    extra = {} if known is None else {"known": known}
-    labels = pd.DataFrame(model.predict(X, **extra)).astype(object)
+    extra, proba = {} if known is None else {"known": known}, None
+    if type(model) is AutoMDCClassifier:
+        predicted, tables = labels_and_proba(model, X, known)
+        proba = tables if isinstance(model.classes_, list) else tables[0]
+    else:
+        predicted = model.predict(X, **extra)
+        if hasattr(model, "predict_proba"):
+            proba = model.predict_proba(X, **extra)
+    labels = pd.DataFrame(predicted).astype(object)
     if not all(isinstance(name, str) for name in labels):
         labels.columns = model.reading_["targets"]
     confidences = pd.DataFrame(np.nan, labels.index, labels.columns)
-    if hasattr(model, "predict_proba"):
-        proba, classes = model.predict_proba(X, **extra), model.classes_
+    if proba is not None:
+        classes = model.classes_
         pairs = zip(proba, classes, strict=True) if isinstance(proba, list) else [(proba, classes)]
         for target, (table, names) in zip(labels, pairs, strict=True):
             chosen = pd.Index(names, dtype=object).get_indexer(labels[target])

@@ -8,9 +8,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from lefa import AutoMDCClassifier, feature_importance, hamming_accuracy, load, mean_absolute_error, save
+from lefa import (
+    AutoMDCClassifier,
+    feature_importance,
+    hamming_accuracy,
+    load,
+    load_dataset,
+    mean_absolute_error,
+    save,
+)
 from lefa.auto import allowed as allowed_module
 from lefa.auto.allowed import Allowed, find_nestings, restricted
+from lefa.auto.classifier import labels_and_proba
 from lefa.auto.decisions import best_allowed
 from lefa.auto.pairwise import Chained, Pairwise, chain_log_likelihood
 from lefa.auto.precision import lower_bound
@@ -244,3 +253,13 @@ def test_a_model_saved_earlier_says_what_needs_a_refit():
     ):
         with pytest.raises(ValueError, match="Refit it"):
             call(X)
+
+
+@pytest.mark.parametrize("settings", [{}, {"metric": "example", "allowed": "seen"}])
+def test_labels_and_proba_are_those_of_the_two_calls(settings):
+    data = load_dataset("penguins")
+    model = AutoMDCClassifier(random_state=0, **settings).fit(data.X[::4], data.Y[::4])
+    for known in (None, data.Y[["island"]].replace("Dream", np.nan)):
+        labels, proba = labels_and_proba(model, data.X, known)
+        pd.testing.assert_frame_equal(labels, model.predict(data.X, known=known))
+        np.testing.assert_array_equal(np.hstack(proba), np.hstack(model.predict_proba(data.X, known=known)))
