@@ -146,3 +146,10 @@ def robust_column_kind(name: Any, column: pd.Series, alone: bool = False) -> str
         return "category" if _holds_codes(known) else kind
     unspaced = known.nunique() > 50 and any(map(is_unspaced, set("".join(known[:_SAMPLED_VALUES]))))
     return "text" if (kind == "drop" or unspaced) and kind != "date" and _holds_short_texts(known) else kind
+
+# %% ../../nbs/core/04_columns.ipynb #6fb759ae
+def fractional_columns(table: pd.DataFrame) -> list[Any]:
+    """The names of the float columns that have a fraction in their first rows."""
+    floats = table.iloc[:_SAMPLED_VALUES].loc[:, table.dtypes == np.float64]
+    values = floats.to_numpy(dtype=float)
+    return list(floats.columns[(values > np.floor(values)).any(axis=0)])

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .arrays import Matrix, to_dense
 from .checks import check_choice, check_count
-from .columns import column_kind, robust_column_kind
+from .columns import column_kind, fractional_columns, robust_column_kind
 from .encoders import Calendar, Categories, Numbers, Words
 from .holdout import deal_units, holdout_units
 from .robust import Gaps, ManyCategories, RobustNumbers, Vectors
@@ -196,10 +196,11 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
         elif isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
             found = dict(enumerate(np.where(np.isnan(X).all(axis=0), "drop", "number").tolist()))
         else:
-            columns = pd.DataFrame(X).items()
-            found = {
-                name: decide(name, column, len(names) == 1) for name, column in columns if name not in given
-            }
+            table = pd.DataFrame(X)
+            found = dict.fromkeys(fractional_columns(table), "number")
+            for at, name in enumerate(names):
+                if name not in given and name not in found:
+                    found[name] = decide(name, table.iloc[:, at], len(names) == 1)
         kinds = {name: given.get(name) or found[name] for name in names}
         advice = (
             "To keep one, set its kind: preprocess=FeaturePreparer(kinds={column: 'number' or 'category'})."

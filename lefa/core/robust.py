@@ -27,10 +27,10 @@ _KNOTS = np.linspace(-4, 4, 129)  # the scores at which the curve is kept
 
 def normal_scores(column: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """Values and their normal scores, to interpolate between; None unless the column is long-tailed."""
-    known = column[~np.isnan(column)]
+    known = np.sort(column[~np.isnan(column)])
     if len(known) < _FEWEST_VALUES:
         return None
-    low, high = np.quantile(known, [0.25, 0.75])
+    low, high = np.interp([0.25, 0.75], np.arange(len(known)) / (len(known) - 1), known)  # the quartiles
     if known.std() <= _LONG_TAIL * (high - low) / _NORMAL_IQR:
         return None
     values, counts = np.unique(known, return_counts=True)

@@ -39,6 +39,12 @@ SEARCHED_ROWS = 100
 _JOINER = " - "  # between a question and the label under it
 
 
+def _count_names(cells: Cells, keys: set[str]) -> int:
+    texts = [str(cell) for cell in cells if cell is not None]
+    whole_row = name_key("|".join(texts)) if keys else ""  # one search rules out most rows of a wide table
+    return len(keys.intersection(map(name_key, texts))) if any(key in whole_row for key in keys) else 0
+
+
 def find_header(rows: NumberedRows, wanted: Sequence[str]) -> tuple[int, int]:
     """The header's position in `rows`, and how many of the wanted names it holds."""
     top = [cells for _, cells in rows[:SEARCHED_ROWS]]
@@ -47,8 +53,7 @@ def find_header(rows: NumberedRows, wanted: Sequence[str]) -> tuple[int, int]:
     ]
     keys = set(map(name_key, questions))
     filled = [filled_cells(cells) for cells in top]
-    found = [len(keys.intersection(name_key(str(c)) for c in cells if c is not None)) for cells in top]
-    fullest = max(filled)
+    found, fullest = [_count_names(cells, keys) for cells in top], max(filled)
     best = max(range(len(top)), key=lambda i: (found[i], 2 * filled[i] > fullest, -i))
     if (
         best

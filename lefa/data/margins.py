@@ -18,12 +18,16 @@ Cells = list[Any]
 NumberedRows = list[tuple[int, Cells]]  # each row's number in the file, and its cells
 
 
+_SPACES = " \t\r\n\xa0\0\x1a"
+
+
 def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip(" \t\r\n\xa0\0\x1a"))
+    return cell is None or (isinstance(cell, str) and not cell.strip(_SPACES))
 
 
 def filled_cells(cells: Cells) -> int:
-    return sum(not is_blank(cell) for cell in cells)
+    """How many cells are not blank. It spells out `is_blank`, since a row can have thousands of cells."""
+    return len([c for c in cells if (c.strip(_SPACES) if isinstance(c, str) else c is not None)])
 
 
 def cell_text(cell: Any) -> str:
@@ -33,13 +37,14 @@ def cell_text(cell: Any) -> str:
 _FITS, _NO_TELLING, _MISFITS = 1, 0, -1
 _FIGURE = re.compile(r"\W{0,3}\d[\d\W]*(?:[A-Za-z]{1,3}(?![A-Za-z])[\d\W]*){0,3}")
 _MOSTLY = 0.8
-_SAMPLED_ROWS = 100
+_SAMPLED_ROWS, _FEWEST_SAMPLED, _SAMPLED_CELLS = 100, 8, 100_000
 
 
 def _sample(rows: NumberedRows) -> list[Cells]:
-    """The first rows, and as many again spread over the rest."""
-    step = max(1, len(rows) // _SAMPLED_ROWS)
-    return [cells for _, cells in rows[:_SAMPLED_ROWS] + rows[_SAMPLED_ROWS::step]]
+    """The first rows, and as many again spread over the rest. Of a very wide table it takes fewer."""
+    width = max([1, *(len(cells) for _, cells in rows[:_SAMPLED_ROWS])])
+    n = min(max(_SAMPLED_CELLS // width, _FEWEST_SAMPLED), _SAMPLED_ROWS)
+    return [cells for _, cells in rows[:n] + rows[n :: max(1, len(rows) // n)]]
 
 
 def _column(rows: Sequence[Cells], j: int) -> list[str]:

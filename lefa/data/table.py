@@ -177,7 +177,7 @@ def _describe_reading(X: pd.DataFrame, Y: pd.DataFrame, rules: dict[str, ColumnR
     ]
     gaps = sorted({spelling for rule in rules.values() for spelling in rule.get("missing", ())} - {""})
     lacking = {
-        "feature value": sum(int(column.isna().sum()) for _, column in X.items()),
+        "feature value": X.size - X.count().sum(),
         "label": Y.isna().sum().sum(),
     }
     if counts := " and ".join(plural(int(n), thing) for thing, n in lacking.items() if n):
@@ -214,7 +214,7 @@ def _note_leftovers(table: RawTable, X: pd.DataFrame, Y: pd.DataFrame, ignored: 
         notes.append(
             f"Several columns are named {first_few(repeated)}; the later ones end in .1, .2 and so on."
         )
-    if empty := [name for name, column in [*X.items(), *Y.items()] if column.isna().all()]:
+    if empty := [*X.columns[X.count() == 0], *Y.columns[Y.count() == 0]]:
         notes.append(f"There are no values in {first_few(empty)}.")
     if unlabelled := int(Y.isna().all(axis=1).sum()):
         notes.append(

@@ -99,7 +99,7 @@ class DistinctValues:
     @cached_property
     def plain(self) -> tuple[np.ndarray, bool] | None:
         """What `plain_numbers` makes of the cells, unless the user has set rules of their own."""
-        is_text = self.cells.dtype == object and infer_dtype(self.cells, skipna=False) == "string"
+        is_text = self.cells.dtype == object and infer_dtype(self.cells.to_numpy(), skipna=False) == "string"
         usual = self.file.missing is None and self.file.decimal != ","
         return plain_numbers(self.cells.tolist()) if is_text and usual else None
 
@@ -496,7 +496,7 @@ def apply_rule(column: DistinctValues, rule: ColumnRule, is_target: bool) -> pd.
     if kind == "number" and column.plain:
         if column.plain[1]:
             rule["decimal"] = "."
-        return pd.Series(column.plain[0])
+        return pd.Series(column.plain[0], copy=False)
     if kind == "date" and cells.dtype.kind == "M" and column.file.missing is None:
         return pd.to_datetime(cells, utc=True).dt.tz_localize(None).dt.as_unit("us")
     if kind == "vector":

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/reporting/01_diagnostics.ipynb #7ddbd67d
+from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.tree import DecisionTreeClassifier
+
+from ..core.arrays import row_chunks
 
 # %% ../../nbs/reporting/01_diagnostics.ipynb #edc34177
 def cross_counts(a: np.ndarray, b: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -45,9 +48,13 @@ def target_dependence(codes: np.ndarray) -> np.ndarray:
 def row_hashes(X: pd.DataFrame) -> np.ndarray:
     """A 64-bit hash of each row's values, whatever the other rows and the exact dtypes."""
     hashes = np.zeros(len(X), dtype=np.uint64)
-    for _, column in X.items():
-        if column.dtype.kind in "biuf":
-            values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0  # the sum turns -0.0 into 0.0
+    floats = (X.dtypes == np.float64).to_numpy()
+    float_columns = iter(X.loc[:, floats].to_numpy().T)  # taking each from the table is slow, if it is wide
+    for j, is_float in enumerate(floats):
+        if is_float:
+            values = next(float_columns) + 0.0  # the sum turns -0.0 into 0.0
+        elif (column := X.iloc[:, j]).dtype.kind in "biuf":
+            values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0
         elif column.dtype.kind == "M":
             values = column.to_numpy(dtype="datetime64[us]")
         else:
@@ -61,11 +68,17 @@ def repeated_rows(X: pd.DataFrame, codes: np.ndarray) -> np.ndarray:
     return pd.DataFrame(codes).assign(features=row_hashes(X)).duplicated().to_numpy()
 
 # %% ../../nbs/reporting/01_diagnostics.ipynb #8ae15efe
-def _value_positions(column: pd.Series) -> np.ndarray:
-    """The column as ranks on a line. Missing values lie far from the rest."""
-    ordered = pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column)
-    ranks, values = pd.factorize(column, sort=ordered)
-    return np.where(ranks < 0, -len(values) - 1, ranks)
+def _value_positions(table: pd.DataFrame) -> np.ndarray:
+    """Each column as ranks on a line, shape (n, columns). Missing values lie far from the rest."""
+    floats, numbers = (table.dtypes == np.float64).to_numpy(), np.empty(table.shape)
+    numbers[:, floats] = table.loc[:, floats].to_numpy()
+    for j in np.flatnonzero(~floats):
+        column = table.iloc[:, j]
+        ordered = pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column)
+        codes = pd.factorize(column, sort=ordered)[0]
+        numbers[:, j] = np.where(codes < 0, np.nan, codes)
+    ranks = pd.DataFrame(numbers).rank(method="dense").fillna(0).to_numpy(dtype=int)  # from 1
+    return np.where(ranks > 0, ranks, -ranks.max(axis=0))
 
 
 def _look_up(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
@@ -74,12 +87,18 @@ def _look_up(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
     commonest = cross_counts(where, y, (len(values), y.max() + 1)).argmax(axis=1)
     return commonest[np.searchsorted((values[:-1] + values[1:]) / 2, x_new)]
 
+# %% ../../nbs/reporting/01_diagnostics.ipynb #af53350b
+def _look_up_columns(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+    """`_look_up` for each column of `x` (n, columns). The result has the shape of `x_new`."""
+    starts = np.arange(x.shape[1]) * 3 * (np.ptp(np.vstack([x, x_new])) + 1)
+    return _look_up((x + starts).ravel(), y.repeat(x.shape[1]), (x_new + starts).ravel()).reshape(x_new.shape)
+
 # %% ../../nbs/reporting/01_diagnostics.ipynb #3148947c
 def _ask_words(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
-    """Predict from the presence of a few words in the texts `x_new`."""
+    """Predict from the presence of a few words in the texts `x_new`, shape (n, 1)."""
     words = CountVectorizer(binary=True, token_pattern=r"\w+|^")  # `^` gives empty texts a token
     tree = DecisionTreeClassifier(max_leaf_nodes=int(y.max()) + 2, random_state=0)
-    return tree.fit(words.fit_transform(x), y).predict(words.transform(x_new))
+    return tree.fit(words.fit_transform(x[:, 0]), y).predict(words.transform(x_new[:, 0]))[:, None]
 
 # %% ../../nbs/reporting/01_diagnostics.ipynb #a6e1ef8e
 _GIVE_AWAY_GAIN = 0.9
@@ -87,16 +106,15 @@ _FEWEST_MISTAKES = 10
 _MANY_VALUES = 50  # from here on, a value may stand for one row
 
 
-def _gain(x: np.ndarray, y: np.ndarray, is_text: bool = False) -> float:
-    """The share of the majority guess's mistakes that `x` alone removes, on held-out halves."""
+def _gain(x: np.ndarray, y: np.ndarray, rule: Callable[..., np.ndarray]) -> np.ndarray:
+    """The share of the majority guess's mistakes that each column of `x` removes, on held-out halves."""
     x, y = x[y >= 0], y[y >= 0]
     guessing = len(y) - np.bincount(y, minlength=1).max()
-    if guessing < _FEWEST_MISTAKES:
-        return 0.0
-    rule = _ask_words if is_text else _look_up
+    if guessing < _FEWEST_MISTAKES or not x.size:
+        return np.zeros(x.shape[1])
     even, odd = slice(0, None, 2), slice(1, None, 2)
-    mistakes = sum((rule(x[a], y[a], x[b]) != y[b]).sum() for a, b in [(even, odd), (odd, even)])
-    return float(1 - mistakes / guessing)
+    wrong = [rule(x[a], y[a], x[b]) != y[b, None] for a, b in [(even, odd), (odd, even)]]
+    return 1 - np.vstack(wrong).sum(axis=0) / guessing
 
 
 class GiveAway(NamedTuple):
@@ -114,13 +132,19 @@ def find_give_aways(
     order = np.random.default_rng(0).permutation(len(X))
     # A repeated row would let any many-valued feature find its own copy in the other half.
     rows, fresh = order[:max_rows], order[~repeated_rows(X, codes)[order]][:max_rows]
-    found = []
-    for name, column in X.items():
-        is_text = name in text
-        x = column.astype("string").fillna("").to_numpy(dtype=object) if is_text else _value_positions(column)
-        used = fresh if is_text or x.max() >= _MANY_VALUES else rows
-        gains = [_gain(x[used], y, is_text) for y in codes[used].T]
-        found += [GiveAway(str(name), i, gain) for i, gain in enumerate(gains) if gain >= _GIVE_AWAY_GAIN]
+    gains = np.zeros((X.shape[1], codes.shape[1]))
+    for j in np.flatnonzero(X.columns.isin(text)):
+        x = X.iloc[fresh, [j]].astype("string").fillna("").to_numpy(dtype=object)
+        gains[j] = [_gain(x, y, _ask_words)[0] for y in codes[fresh].T]
+    others = np.flatnonzero(~X.columns.isin(text))
+    for chunk in row_chunks(len(others), max(len(X), len(rows) * (codes.max() + 1))):  # here, of columns
+        x = _value_positions(X.iloc[:, others[chunk]])
+        many = x.max(axis=0) > _MANY_VALUES
+        for used, own in [(fresh, many), (rows, ~many)]:
+            by_target = [_gain(x[used][:, own], y, _look_up_columns) for y in codes[used].T]
+            gains[others[chunk][own]] = np.column_stack(by_target)
+    leaks = np.argwhere(gains >= _GIVE_AWAY_GAIN).tolist()
+    found = [GiveAway(str(X.columns[j]), i, float(gains[j, i])) for j, i in leaks]
     return sorted(found, key=lambda item: -item.gain)
 
 # %% ../../nbs/reporting/01_diagnostics.ipynb #23ac1919

@@ -284,3 +284,19 @@ def test_a_workbook_holds_no_formula_and_changes_no_value(tmp_path):
     assert cells[:11] == [(text, "s") for text in ["=a", *texts]]
     assert cells[11:14] == [(39.1, "n"), (-3, "n"), (str(2**62), "s")]
     assert cells[14:] == [(1, "n"), (True, "b"), (day, "d"), ("1850-01-02", "s")]
+
+
+def test_a_wide_table_has_the_give_aways_of_its_columns_taken_one_by_one():
+    rng = np.random.default_rng(0)
+    codes = np.column_stack([rng.integers(3, size=120), rng.integers(-1, 2, size=120)])
+    X = pd.DataFrame(rng.normal(size=(120, 40))).add_prefix("x")
+    X["near"], X["gap"] = codes[:, 0] + rng.normal(0, 0.05, 120), X["x0"].where(codes[:, 1] == 1)
+    X["word"] = np.array(["a", "b", "c"])[codes[:, 0]]
+    found = find_give_aways(X, codes)
+    assert {(one.feature, one.target) for one in found} == {("near", 0), ("word", 0), ("gap", 1)}
+    assert set(found) == {one for name in X for one in find_give_aways(X[list({"x1", name})], codes)}
+
+
+def test_a_row_hash_is_the_same_whatever_the_columns_dtypes():
+    X = pd.DataFrame({"a": [1.0, -0.0, np.nan], "b": ["u", "v", "w"], "c": [2.0, 3.0, 4.0]})
+    assert (row_hashes(X) == row_hashes(X.astype({"a": "Int64", "c": int}))).all()
