@@ -13,7 +13,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from importlib import import_module, metadata
-from importlib.util import resolve_name
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -84,33 +84,32 @@ def _library(module: str | None) -> str | None:
         return None
     if top in sys.stdlib_module_names:
         return "python"
-    try:
-        found = vars(import_module(top))
-    except ImportError:
-        return None
     if top in _NEVER_READ:
-        return f"{top} {found['__version__']}"
-    location = next(iter(found.get("__path__", [])), found.get("__file__"))
-    if location is None:
+        return f"{top} {import_module(top).__version__}"
+    try:
+        spec = find_spec(top)  # finding a library is quick, and importing it can take seconds
+    except ValueError:  # a module that was made at run time
+        return None
+    if spec is None or (location := next(iter(spec.submodule_search_locations or []), spec.origin)) is None:
         return None
     folder = Path(location).parent.resolve()
+    if top in _installed_in(folder):
+        return f"{top} {_installed_in(folder)[top]}"
     own_folders = [Path(name).resolve() for name in [*site.getsitepackages(), site.getusersitepackages()]]
-    if folder not in own_folders and top not in _installed_in(folder):
-        return None
-    return f"{top} {found.get('__version__') or _installed_in(folder).get(top)}"
+    return f"{top} {getattr(import_module(top), '__version__', None)}" if folder in own_folders else None
 
 # %% ../../nbs/evaluation/02_fingerprint.ipynb #25187911
 class _Walk:
-    """Feeds everything that a value can reach into one digest."""
+    """Writes down everything that a value can reach."""
 
     def __init__(self, opaque: Iterable[Any] = ()) -> None:
-        self.digest = hashlib.sha256()
+        self.text: list[str] = []
         self.opaque = list(opaque)
         self.seen: dict[int, tuple[int, Any]] = {}  # holds each object, so that its id stays its own
         self.open: list[int] = []
 
     def write(self, *parts: Any) -> None:
-        self.digest.update(repr(parts).encode())
+        self.text.append(repr(parts))
 
     def add(self, value: Any) -> None:
         if value is None or value is ... or type(value) in (bool, int, float, complex, str, bytes):
@@ -127,14 +126,19 @@ class _Walk:
                 self.add_function(value)
         elif id(value) in self.open:
             self.write("cycle", self.open.index(id(value)))
+        elif isinstance(value, CodeType):
+            self.text.append(_code_text(value))
         else:
-            self.open.append(id(value))
-            self.write(type(value).__name__)
-            parts = _parts(value, self.opaque)
-            self.write(len(parts))
-            for part in parts:
-                self.add(part)
-            self.open.pop()
+            self.add_parts(value)
+
+    def add_parts(self, value: Any) -> None:
+        self.open.append(id(value))
+        self.write(type(value).__name__)
+        parts = _parts(value, self.opaque)
+        self.write(len(parts))
+        for part in parts:
+            self.add(part)
+        self.open.pop()
 
     def add_class(self, cls: type) -> None:
         library = _library(cls.__module__)
@@ -166,6 +170,14 @@ class _Walk:
         self.add([part for value in cells + reached for part in _used_parts(value, attributes)])
 
 # %% ../../nbs/evaluation/02_fingerprint.ipynb #4d7c2f50
+@cache
+def _code_text(code: CodeType) -> str:
+    """What a walk writes for a code object. That is most of its work, and never changes."""
+    walk = _Walk()
+    walk.add_parts(code)
+    return "".join(walk.text)
+
+
 def _parts(value: Any, opaque: list[Any]) -> list[Any]:
     """The values that make up `value`."""
     if type(value) in (list, tuple):
@@ -196,7 +208,7 @@ def code_fingerprint(*values: Any, opaque: Iterable[Any] = ()) -> str:
     """A digest of `values` and the code they reach. Classes and functions in `opaque` count by name alone."""
     walk = _Walk(opaque)
     walk.add(values)
-    return walk.digest.hexdigest()
+    return hashlib.sha256("".join(walk.text).encode()).hexdigest()
 
 # %% ../../nbs/evaluation/02_fingerprint.ipynb #7b534a68
 _PICKLE_PROTOCOL = 4
@@ -209,9 +221,10 @@ def _cell_contents(cell: Any) -> Any:
         return None
 
 
-def _try_import(name: str, package: str | None) -> ModuleType | None:
+def _try_import(name: str, package: str | None) -> ModuleType | str | None:
+    """The module that a function imports when it runs or, of a library, just the name and version."""
     try:
-        return import_module(resolve_name(name, package))
+        return _library(name := resolve_name(name, package)) or import_module(name)
     except ImportError:  # an optional dependency
         return None
 

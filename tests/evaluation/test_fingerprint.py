@@ -180,10 +180,8 @@ def test_a_library_is_known_by_its_installation_and_not_by_its_path(
         (info / "METADATA").write_text("Name: kit\nVersion: 1.2\n")
         (info / "RECORD").write_text(record)
     monkeypatch.syspath_prepend(package.parent)
-    try:
-        assert _library.__wrapped__("kit.models") == expected
-    finally:
-        del sys.modules["kit"]
+    assert _library.__wrapped__("kit.models") == expected
+    assert "kit" not in sys.modules
 
 
 def test_numpy_on_pythonpath_gives_the_same_fingerprint(tmp_path):
