@@ -25,7 +25,15 @@ from .cautions import write_cautions
 from .outputs import check_writable, link_latest, publish
 from .page import Page
 from .study import Study, prepare_study
-from .trial import AUTO_FILE, MODEL_FILE, REPORT_METRICS, Trial, models_to_keep, run_trial
+from lefa.reporting.trial import (
+    AUTO_FILE,
+    DEFAULT_METHODS,
+    MODEL_FILE,
+    REPORT_METRICS,
+    Trial,
+    models_to_keep,
+    run_trial,
+)
 from .verdict import write_verdict
 
 # %% ../../nbs/reporting/11_report.ipynb #4ec2c6e0
@@ -100,9 +108,6 @@ class Report:
         return "\n\n".join(parts)
 
 # %% ../../nbs/reporting/11_report.ipynb #0822dc91
-_DEFAULT_METHODS = ("Auto", "LEFA", "ECC", "BR", "Linear", "Majority")
-
-
 def make_report(
     data: Any,
     targets: str | Iterable[str] | None = None,
@@ -219,7 +224,7 @@ def make_report(
     >>> sorted(file.name for file in report.save("out").iterdir())
     ['model.lefa', 'parameters.json', 'report.html', 'scores.csv']
     """
-    methods = as_list(_DEFAULT_METHODS if methods is None else methods)
+    methods = as_list(DEFAULT_METHODS if methods is None else methods)
     ignore, missing = as_names(ignore), None if missing is None else as_names(missing)
     design: dict[str, Any] = {"folds": folds, "group": group, "time": time, "seed": seed, "kinds": kinds}
     design |= {"weight": weight, "ordered": ordered}

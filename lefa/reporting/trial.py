@@ -9,7 +9,7 @@ __all__ = []
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -38,7 +38,8 @@ from .diagnostics import row_hashes
 from .study import Study
 
 # %% ../../nbs/reporting/04_trial.ipynb #59aaed53
-_FINAL_ROUNDS = 3.5  # what the fits after the folds take
+_REFIT_ROUNDS = 1.25
+_FINAL_ROUNDS = 2 * _REFIT_ROUNDS + 1  # what the fits after the folds take
 _SMALL_TABLE_LABELS = 2000  # with fewer labels than this, the folds run one at a time
 
 
@@ -139,6 +140,23 @@ def _read_allowed(allowed: Any, study: Study) -> Any:
 def _autos(estimators: dict[str, Any]) -> list[str]:
     return [label for label, estimator in estimators.items() if isinstance(estimator, AutoMDCClassifier)]
 
+# %% ../../nbs/reporting/04_trial.ipynb #2b5115fc
+DEFAULT_METHODS = ("Auto", "LEFA", "ECC", INDEPENDENT, LINEAR, GUESSING)
+_QUICK_SECONDS, _QUICK_CELLS, _QUICK_CLASSES = 10, 20_000, 50
+
+
+def _is_quick(study: Study, methods: Any) -> bool:
+    """Whether the table is tiny and has no text, and the methods are among the default ones."""
+    is_tiny = study.codes.size < _SMALL_TABLE_LABELS and study.data.X.size < _QUICK_CELLS
+    is_plain = sum(map(len, study.coder.classes_)) < _QUICK_CLASSES and not {"text", "vector"} & {
+        *study.kinds.values()
+    }
+    return (
+        is_tiny
+        and is_plain
+        and all(isinstance(one, str) and one in DEFAULT_METHODS for one in as_list(methods))
+    )
+
 # %% ../../nbs/reporting/04_trial.ipynb #a3c58c67
 @dataclass(eq=False)
 class Trial:
@@ -150,6 +168,7 @@ class Trial:
     winner: str
     notes: list[str]  # on the methods that were approximated, or that warned
     cautions: list[str]  # on those that have no score
+    budgeted: Collection[str] = ()  # the Autos whose time_budget the report set
 
     @property
     def results(self) -> pd.DataFrame:
@@ -200,6 +219,8 @@ def _remarks(results: pd.DataFrame, estimators: dict[str, Any]) -> list[str]:
             notes.append(f"{label} was approximated, since its exact form is too slow for {n_rows:,} rows.")
         if label != GUESSING and folds["weights_ignored"].any():
             notes.append(f"{label} can't learn from weights, though its scores are weighted.")
+        if label in _autos(estimators):  # it warns of nesting and of its budget, which the report looks after
+            continue
         said = dict.fromkeys(text.splitlines()[0] for text in folds["warnings"] if text)
         notes += [f"{label} warned: {text.partition(': ')[2]}" for text in list(said)[:_WARNINGS_SHOWN]]
     return notes
@@ -238,7 +259,7 @@ def run_trial(
     metric = pick_name("metric", metric, REPORT_METRICS)
     if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes < np.inf):
         raise ValueError(f"minutes must be a positive number, or none for no limit, not {minutes!r}.")
-    methods = _with_linear(methods, study)
+    is_quick, methods = _is_quick(study, methods), _with_linear(methods, study)
     chosen, written = resolve_methods(methods), written_arguments(methods)
     baselines = resolve_methods([INDEPENDENT, GUESSING])
     everyone = chosen | {label: one for label, one in baselines.items() if label not in chosen}
@@ -249,8 +270,11 @@ def run_trial(
     for_auto = {"allowed": _read_allowed(allowed, study), "text_model": text_model}
     for_auto["metric"] = metric if metric in _AUTO_METRICS else "hamming"
     for_auto["time_budget"] = None if limit is None else _AUTO_SHARE_OF_LIMIT * limit
+    changes = {
+        label: _report_settings(one, written.get(label), study, for_auto) for label, one in estimators.items()
+    }
     for label, estimator in estimators.items():
-        estimator.set_params(**_report_settings(estimator, written.get(label), study, for_auto))
+        estimator.set_params(**changes[label])
     is_restricted = allowed is not None and not (isinstance(allowed, str) and allowed == "auto")
     if (is_restricted or text_model is not None) and not _autos(chosen):
         setting = "allowed" if is_restricted else "text_model"
@@ -261,6 +285,8 @@ def run_trial(
     if verbose:
         size = f"{plural(len(study.codes), 'row')} of {study.data.name}"
         print(f"Comparing {', '.join(estimators)} on {size}, in {n_folds} folds.", file=sys.stderr)
+    if is_quick and limit is not None and limit > _QUICK_SECONDS:
+        limit = None
     with (
         warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
         nullcontext() if limit is None else _plain_children(),
@@ -278,7 +304,8 @@ def run_trial(
     winner = _winner(folds, metric, chosen, reasons)
     notes = _remarks(folds.dropna(subset=metric), estimators)
     notes += [str(item.message) for item in caught if item.category is CacheWarning]
-    return Trial(folds, estimators, metric, winner, notes, list(reasons.values()))
+    budgeted = [label for label, own in changes.items() if own.get("time_budget")]
+    return Trial(folds, estimators, metric, winner, notes, list(reasons.values()), budgeted)
 
 # %% ../../nbs/reporting/04_trial.ipynb #c02d2632
 MODEL_FILE, AUTO_FILE = "model.lefa", "auto.lefa"
@@ -295,7 +322,10 @@ def _refit(study: Study, trial: Trial, label: str, verbose: bool = False) -> Any
     """The method `label`, fitted on all the rows."""
     if verbose:
         print(f"Fitting {label} on all {plural(len(study.codes), 'row')}.", file=sys.stderr)
-    model = fit_on_rows(trial.estimators[label], study, slice(None))
+    estimator = clone(trial.estimators[label])
+    if label in trial.budgeted:  # it now has more rows, and nothing will stop it
+        estimator.set_params(time_budget=estimator.time_budget * _REFIT_ROUNDS / _AUTO_SHARE_OF_LIMIT)
+    model = fit_on_rows(estimator, study, slice(None))
     score = float(trial.means.loc[label, trial.metric])
     rows = np.unique(row_hashes(study.data.X))
     model.report_ = {"method": label, "metric": trial.metric, "score": score, "rows": rows}

@@ -265,3 +265,24 @@ def test_a_survey_export_goes_from_report_to_predictions(tmp_path):
     (tmp_path / "new.csv").write_text("size\n1\n0.2\n1.2\n")
     result = predict_file(folder, tmp_path / "new.csv", output=tmp_path)
     assert pd.read_csv(result.folder / "predictions.csv")["trees: elm_predicted"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("methods", "minutes", "in_a_child"),
+    [("BR,Linear", 15, False), ("BR,Linear", 0.1, True), ("BR,CPLST", 15, True), ("BR(n_jobs=1)", 15, True)],
+)
+def test_only_default_methods_with_time_to_spare_skip_the_child(
+    study, monkeypatch, methods, minutes, in_a_child
+):
+    def stop(*arguments, time_limit, **options):
+        raise InterruptedError(time_limit is not None)
+
+    monkeypatch.setattr(trial_module, "compare", stop)
+    with pytest.raises(InterruptedError, match=str(in_a_child)):
+        run_trial(study, methods, minutes=minutes)
+
+
+def test_auto_is_refitted_with_the_whole_of_its_share_of_the_time(study):
+    trial = run_trial(study, "Auto", minutes=15)
+    (model,) = models_to_keep(study, trial).values()
+    assert model.time_budget == pytest.approx(1.25 * 15 * 60 / (2 * 2 + 3.5))
