@@ -113,3 +113,36 @@ def format_points(mean: float, low: float, high: float) -> str:
     if np.isnan(mean):
         return "no result"
     return f"{mean:+.2f}" + ("" if np.isnan(low) else f" ({low:+.2f} to {high:+.2f})")
+
+# %% ../../nbs/evaluation/10_rerun.ipynb #e08e7dab
+SHOWN_DIGITS = 3
+
+
+def lead_summary(ahead: pd.Series, behind: pd.Series) -> dict[str, str]:
+    """From two methods' scores by data set: the lead in points, on the sets where both have a score."""
+    gaps = 100 * (ahead - behind).dropna()
+    shown = (ahead.round(SHOWN_DIGITS) - behind.round(SHOWN_DIGITS)).dropna()
+    return {
+        "Mean": format_points(gaps.mean(), np.nan, np.nan),
+        "Median": format_points(gaps.median(), np.nan, np.nan),
+        "Won–tied–lost": f"{(shown > 0).sum()}–{(shown == 0).sum()}–{(shown < 0).sum()}",
+    }
+
+# %% ../../nbs/evaluation/10_rerun.ipynb #9105827a
+def best_in_bold(scores: pd.DataFrame, last_row: pd.Series | None = None) -> str:
+    """A Markdown table of scores, data sets by methods. `last_row` goes below it, under its own name."""
+    shown = scores.round(SHOWN_DIGITS)
+    cells = shown.map(lambda score: f"{score:.{SHOWN_DIGITS}f}".removeprefix("0")).mask(shown.isna(), "–")
+    cells = cells.mask(shown.eq(shown.max(axis=1), axis=0), "**" + cells + "**")
+    if last_row is not None:
+        cells.loc[f"*{last_row.name}*"] = last_row.map("{:.2f}".format).reindex(cells.columns, fill_value="")
+    lines = [["Data set", *cells], ["---", *["--:"] * cells.shape[1]], *cells.itertuples()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+# %% ../../nbs/evaluation/10_rerun.ipynb #be96f0f6
+def cheapest_fold(results: pd.DataFrame) -> str:
+    """Each method's scores on the first fold of the smallest data set, as CSV."""
+    first = results[results["fold"] == 0].reset_index(drop=True)
+    rows = first[first["dataset"] == first.loc[first["n_train"].idxmin(), "dataset"]]
+    scores = rows.set_index(["dataset", "method"])[["hamming", "example", "macro_f1"]]
+    return str(scores.to_csv(float_format="%.4f", lineterminator="\n"))
