@@ -78,7 +78,7 @@ class Member:
         """A model with `predict(X)`, and its held-out scores (judged rows, sum K)."""
         raise NotImplementedError
 
-# %% ../../nbs/auto/02_members.ipynb #c839bf55
+# %% ../../nbs/auto/02_members.ipynb #ab1d2fc6
 class KernelRidgeMember(Member):
     name, view = "kernel ridge", "compact"
     most_rows, fewest_landmarks = 100_000, 200
@@ -87,7 +87,7 @@ class KernelRidgeMember(Member):
         rows = task.rows(self.most_rows)
         X, T = task.views[self.view][rows], task.errors(rows, task.priors)
         T /= np.repeat((task.codes[rows] >= 0).mean(axis=0), task.n_classes)  # makes up for missing labels
-        groupings = [task.units[task.judged], task.folds[task.judged]]
+        groupings = [task.units[task.judged], task.folds[task.judged]]  # two ways to leave rows out
         data = X, T, task.weights[rows], np.searchsorted(rows, task.judged), groupings
         tuned, size = self._tune(task, rows, X, T), count_landmarks(len(rows))
 
@@ -99,7 +99,7 @@ class KernelRidgeMember(Member):
 
         if task.deadline == np.inf or size <= self.fewest_landmarks:
             model, held_out = fit_with(size)
-        else:
+        else:  # time a small fit, then make the largest that there is time for
             start, (model, held_out) = time.perf_counter(), fit_with(self.fewest_landmarks)
             now, small = time.perf_counter(), len(model.coefs)
             affordable = max(task.deadline - now, 0) / 2 / (now - start)  # as a multiple of that fit
