@@ -40,7 +40,7 @@ def changes_to(
         else:
             yield from ((at, row[at], value, 1 / len(examples)) for value in examples[differs[:, at], at])
 
-# %% ../../nbs/auto/09_explain.ipynb #bb4cbcca
+# %% ../../nbs/auto/09_explain.ipynb #c61ad16f
 def as_cells(X: Any) -> np.ndarray:
     """A few rows of any table, as an array of Python values."""
     return X.to_numpy(dtype=object, copy=True) if isinstance(X, pd.DataFrame) else to_dense(X).astype(object)
@@ -60,10 +60,10 @@ def occlusion(
     effects: dict[Any, list[Any]] = {}  # for a row's column or word: the value to report, and the losses
     for chunk in row_chunks(len(tried), cells.shape[1] + 500):
         rows = [i for i, *_ in tried[chunk]]
-        changed = cells[rows]
+        changed = cells[rows]  # a copy of the row for each change
         for line, (_, at, _, value, _) in zip(changed, tried[chunk], strict=True):
             line[at] = value
-        losses = before[rows] - np.take_along_axis(proba_of(changed), chosen[rows], axis=1)
+        losses = before[rows] - np.take_along_axis(proba_of(changed), chosen[rows], axis=1)  # (changes, d)
         for (i, at, shown, _, share), loss in zip(tried[chunk], losses, strict=True):
             entry = effects.setdefault((i, at, shown if at in texts else None), [shown, 0.0])
             entry[1] = entry[1] + share * loss

@@ -38,7 +38,7 @@ def _log(values: np.ndarray) -> np.ndarray:
 def _shares(values: np.ndarray, total: np.ndarray) -> np.ndarray:
     return values / np.where(total > 0, total, 1)
 
-# %% ../../nbs/auto/04_joint.ipynb #46b1475f
+# %% ../../nbs/auto/04_joint.ipynb #f5040b0d
 @dataclass(eq=False)
 class Joint:
     """A distribution over combinations for each of n rows. A row that is ruled out altogether sums to 0."""
@@ -83,12 +83,13 @@ class Joint:
         It comes after any tilt, and no target may be restricted twice.
         """
         own = {factor.targets[0]: factor.proba for factor in self.factors}
-        self.mass *= _positions(self.seen[:, targets], allowed) >= 0
-        logs = sum(_log(own[j])[:, allowed[:, at]] for at, j in enumerate(targets))
+        self.mass *= _positions(self.seen[:, targets], allowed) >= 0  # step 1
+        logs = sum(_log(own[j])[:, allowed[:, at]] for at, j in enumerate(targets))  # step 2, (n, A)
         top = np.max(logs, axis=1)  # in logarithms, since a product over many targets can underflow
         merged = np.exp(logs - np.nan_to_num(top, neginf=0)[:, None])
         listed, total = self.mass.sum(axis=1), merged.sum(axis=1)
-        log_free = _log(self.free) + top + _log(total)
+        log_free = _log(self.free) + top + _log(total)  # what the free part keeps
+        # Step 3: the free part's share is free / (free + listed), and the list has the rest.
         self.free = np.exp(log_free - np.nan_to_num(np.logaddexp(log_free, _log(listed)), neginf=0))
         self.mass = _shares(self.mass, listed[:, None]) * (1 - self.free[:, None])
         others = [factor for factor in self.factors if factor.targets[0] not in targets]

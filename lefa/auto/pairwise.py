@@ -144,7 +144,7 @@ def chain_log_likelihood(model: Pairwise, q: np.ndarray, codes: np.ndarray) -> f
         r[:, block], known[:, j] = everything[:, block], codes[:, j]
     return total
 
-# %% ../../nbs/auto/05_pairwise.ipynb #e819e003
+# %% ../../nbs/auto/05_pairwise.ipynb #2bdc3cb7
 BEAM_WIDTH = 12
 
 
@@ -171,7 +171,7 @@ class Chained:
             with np.errstate(divide="ignore"):
                 longer = (logs[..., None] + np.log(p)).reshape(len(rows), -1)  # (n, beam * K)
             kept = np.argsort(-longer, axis=1, kind="stable")[:, : max(k, BEAM_WIDTH)]
-            beginning, label = np.divmod(kept, sizes[j])
+            beginning, label = np.divmod(kept, sizes[j])  # column = beginning * K + label
             codes, r, logs = codes[rows, beginning], r[rows, beginning], longer[rows, kept]
             codes[..., j] = label
             r[..., blocks[j]] = (label[..., None] == np.arange(sizes[j])) - self.q[:, None, blocks[j]]
