@@ -342,6 +342,6 @@ def write_summary(tally: Tally, file: Path | None) -> list[str]:
     if wishes.precision is not None:
         paragraphs.append(
             f"For each target to be right in {100 * wishes.precision:g}% of the rows that nobody checks, "
-            f"review {plural(tally.n_to_review, 'row')} ({tally.n_to_review / tally.n_rows:.0%})."
+            f"review {plural(tally.n_to_review, 'row')} ({tally.n_to_review / tally.n_rows:.1%})."
         )
     return paragraphs
