@@ -1536,6 +1536,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'lefa/reporting/diagnostics.py'),
                                             'lefa.reporting.diagnostics._look_up_columns': ( 'reporting/diagnostics.html#_look_up_columns',
                                                                                              'lefa/reporting/diagnostics.py'),
+                                            'lefa.reporting.diagnostics._plain_values': ( 'reporting/diagnostics.html#_plain_values',
+                                                                                          'lefa/reporting/diagnostics.py'),
                                             'lefa.reporting.diagnostics._value_positions': ( 'reporting/diagnostics.html#_value_positions',
                                                                                              'lefa/reporting/diagnostics.py'),
                                             'lefa.reporting.diagnostics.cross_counts': ( 'reporting/diagnostics.html#cross_counts',

@@ -40,8 +40,8 @@ _JOINER = " - "  # between a question and the label under it
 
 
 def _count_names(cells: Cells, keys: set[str]) -> int:
-    texts = [str(cell) for cell in cells if cell is not None]
-    whole_row = name_key("|".join(texts)) if keys else ""  # one search rules out most rows of a wide table
+    texts = [str(cell) for cell in cells if cell is not None] if keys else []
+    whole_row = name_key("|".join(texts))  # one search rules out most rows of a wide table
     return len(keys.intersection(map(name_key, texts))) if any(key in whole_row for key in keys) else 0
 
 

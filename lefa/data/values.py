@@ -488,7 +488,7 @@ def _text_column(column: DistinctValues, rule: ColumnRule, known: list[CellValue
     return texts.astype(pd.CategoricalDtype(list(categories), ordered="order" in rule))
 
 # %% ../../nbs/data/13_values.ipynb #2ab68ef8
-def apply_rule(column: DistinctValues, rule: ColumnRule, is_target: bool) -> pd.Series:
+def apply_rule(column: DistinctValues, rule: ColumnRule, is_target: bool) -> pd.Series | np.ndarray:
     """The column as the rule's type. The rule gains the decimal mark, date order and gaps that were found."""
     kind, cells = rule["type"], column.cells
     if kind == "number" and _holds_real_numbers(column) and not is_target:
@@ -496,7 +496,7 @@ def apply_rule(column: DistinctValues, rule: ColumnRule, is_target: bool) -> pd.
     if kind == "number" and column.plain:
         if column.plain[1]:
             rule["decimal"] = "."
-        return pd.Series(column.plain[0], copy=False)
+        return column.plain[0]  # a Series would cost more than the numbers did, in a wide table
     if kind == "date" and cells.dtype.kind == "M" and column.file.missing is None:
         return pd.to_datetime(cells, utc=True).dt.tz_localize(None).dt.as_unit("us")
     if kind == "vector":

@@ -45,21 +45,27 @@ def target_dependence(codes: np.ndarray) -> np.ndarray:
     return V
 
 # %% ../../nbs/reporting/01_diagnostics.ipynb #bff67fec
+def _plain_values(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(dtype=float, na_value=np.nan) + 0.0  # the sum turns -0.0 into 0.0
+    if column.dtype.kind == "M":
+        return column.to_numpy(dtype="datetime64[us]")
+    return column.astype("string").fillna("").to_numpy(dtype=object)
+
+
 def row_hashes(X: pd.DataFrame) -> np.ndarray:
     """A 64-bit hash of each row's values, whatever the other rows and the exact dtypes."""
     hashes = np.zeros(len(X), dtype=np.uint64)
     floats = (X.dtypes == np.float64).to_numpy()
-    float_columns = iter(X.loc[:, floats].to_numpy().T)  # taking each from the table is slow, if it is wide
+    numbers = X.loc[:, floats].to_numpy(dtype=float).T  # a wide table is slow to take apart by column
+    float_hashes = (
+        one
+        for chunk in row_chunks(len(numbers), len(X))
+        for one in pd.util.hash_array(numbers[chunk].ravel() + 0.0).reshape(numbers[chunk].shape)
+    )
     for j, is_float in enumerate(floats):
-        if is_float:
-            values = next(float_columns) + 0.0  # the sum turns -0.0 into 0.0
-        elif (column := X.iloc[:, j]).dtype.kind in "biuf":
-            values = column.to_numpy(dtype=float, na_value=np.nan) + 0.0
-        elif column.dtype.kind == "M":
-            values = column.to_numpy(dtype="datetime64[us]")
-        else:
-            values = column.astype("string").fillna("").to_numpy(dtype=object)
-        hashes = pd.util.hash_array(hashes) + pd.util.hash_array(values)
+        own = next(float_hashes) if is_float else pd.util.hash_array(_plain_values(X.iloc[:, j]))
+        hashes = pd.util.hash_array(hashes) + own
     return hashes
 
 
