@@ -10,7 +10,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 LOWEST := tests/release/test_install.py::test_the_lowest_versions_run_the_quickstart_and_the_report
 REPRODUCTIONS := $(basename $(notdir $(wildcard nbs/reproduce/*.ipynb)))
 
-.PHONY: help setup report predict run-report run-predict lab data export lint test docs serve readme test-release test-lowest reproduce
+.PHONY: help setup report predict run-report run-predict lab data export lint test docs serve readme test-release test-lowest reproduce reproduce-rivals
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z%-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -75,6 +75,7 @@ serve: _docs/search.json ## Show the site at http://127.0.0.1:8000, building it 
 
 readme: docs ## Write README.md from nbs/index.ipynb
 	@sh .ci/with-quarto .venv/bin/nbdev-readme
+	@rm -rf index_files
 
 test-release: docs ## Test the site in Chromium, and the installed packages
 	$(ONE_THREAD) $(PY) -m pytest tests/release --deselect $(LOWEST)
@@ -82,8 +83,23 @@ test-release: docs ## Test the site in Chromium, and the installed packages
 test-lowest: setup ## Test the wheel with the lowest versions that settings.ini allows; downloads them
 	$(ONE_THREAD) $(PY) -m pytest $(LOWEST)
 
-reproduce: $(REPRODUCTIONS:%=reproduce-%) ## Rerun all of nbs/reproduce/ into out/
+# `make reproduce` says how long it takes before it starts.
+ifneq ($(filter reproduce,$(MAKECMDGOALS)),)
+$(info From cold this takes about four CPU hours. You can stop it, and it will carry on where it was.)
+endif
+
+reproduce: $(REPRODUCTIONS:%=reproduce-%) ## Rerun all of nbs/reproduce/ into out/, in about four CPU hours
 
 reproduce-%: setup ## Rerun one of them, such as reproduce-ablation
 	@mkdir -p out/reproduce
 	$(PY) -m papermill nbs/reproduce/$*.ipynb out/reproduce/$*.ipynb $(PARAMETERS)
+
+# AutoGluon needs an older pandas, so its page runs in a second environment. Only torch is pinned there.
+.venv-rivals/.ready: settings.ini
+	$(PYTHON) -m venv --clear .venv-rivals
+	.venv-rivals/bin/python -m pip install --quiet $$(grep '^torch==' constraints.txt) -e '.[notebooks,rivals]'
+	@touch $@
+
+reproduce-rivals: .venv-rivals/.ready ## Run Auto against CatBoost and AutoGluon, in .venv-rivals
+	@mkdir -p out/reproduce
+	.venv-rivals/bin/python -m papermill nbs/reproduce/rivals.ipynb out/reproduce/rivals.ipynb $(PARAMETERS)

@@ -100,6 +100,7 @@ website:
       - section: Results
         contents:
           - reproduce/leaderboard.ipynb
+          - reproduce/rivals.ipynb
           - reproduce/benchmark.ipynb
           - reproduce/lefa_tables.ipynb
           - reproduce/latent_dim.ipynb

@@ -26,7 +26,8 @@ def fingerprint(config: ConfigParser) -> str:
 
 
 def extra_names(config: ConfigParser) -> list[str]:
-    return [name for name in config["extras"] if name not in config["DEFAULT"]]
+    """Every extra but the rivals, whose older pandas needs an environment of its own."""
+    return [name for name in config["extras"] if name not in [*config["DEFAULT"], "rivals"]]
 
 
 def install(config: ConfigParser) -> None:

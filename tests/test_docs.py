@@ -4,9 +4,20 @@ import re
 from pathlib import Path
 
 import nbformat
+import pytest
 from notebooks import NBS, Run
 
 INDEX = nbformat.read(NBS / "index.ipynb", 4)
+RESULT_PAGES = sorted(NBS.glob("reproduce/*.ipynb"))
+
+
+def not_shown(text, page):
+    """The decimal figures in `text` that are in none of the page's outputs. A leading zero may be missing."""
+    shown = Run(page, {}).text
+    figures = re.findall(r"\d+\.\d+", text)
+    return [
+        one for one in figures if not re.search(rf"(?<![\d.])0?{re.escape(one.lstrip('0'))}(?!\d)", shown)
+    ]
 
 
 def words(text):
@@ -16,7 +27,8 @@ def words(text):
 def test_the_readme_is_made_from_the_index():
     readme = " ".join(words(Path(NBS.parent, "README.md").read_text("utf-8")))
     for cell in INDEX.cells[1:]:
-        assert " ".join(words(cell.source)) in readme, "Run `make readme`"
+        if "site-only" not in cell.metadata.get("tags", []):
+            assert " ".join(words(cell.source)) in readme, "Run `make readme`"
 
 
 def test_each_headline_figure_is_in_the_page_that_it_links_to():
@@ -25,6 +37,11 @@ def test_each_headline_figure_is_in_the_page_that_it_links_to():
     assert headlines
     for line in headlines:
         (page,) = re.findall(r"\((reproduce/\w+\.ipynb)", line)
-        shown = Run(nbformat.read(NBS / page, 4), {}).text
-        for figure in re.findall(r"\d+\.\d+", line):
-            assert re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", shown), f"{figure} is not in {page}"
+        assert not_shown(line, nbformat.read(NBS / page, 4)) == [], page
+
+
+@pytest.mark.parametrize("path", RESULT_PAGES, ids=lambda path: path.stem)
+def test_a_result_page_opens_with_an_answer_whose_figures_it_shows(path):
+    page = nbformat.read(path, 4)
+    assert page.cells[1].source.startswith("**The answer.** ")
+    assert not_shown(page.cells[1].source, page) == []

@@ -8,3 +8,10 @@ function Link(link)
   end
   return link
 end
+
+-- The front page's picture is for the site alone.
+function Image(image)
+  if quarto.doc.is_format("gfm") then
+    return {}
+  end
+end

@@ -28,7 +28,8 @@ def test_the_benchmark(tmp_path):
     found = run["results"].query("method == 'LEFA'")
     assert_was_run(lefa.LEFAClassifier(n_neighbors=4), found, tmp_path, cv=3, random_state=5)
     lead = found["hamming"].mean() - run["results"].query("method == 'Majority'")["hamming"].mean()
-    assert f"Hamming accuracy | {lead:+.3f} | met" in run.text and (tmp_path / "x/scores.tex").exists()
+    assert run["summary"].loc[("LEFA", "Hamming accuracy"), "Median"] == f"{100 * lead:+.2f}"
+    assert (tmp_path / "x/scores.tex").exists()
 
 
 def test_the_benchmark_takes_files_and_the_fields_methods(tmp_path):
@@ -51,16 +52,16 @@ def test_the_benchmark_takes_files_and_the_fields_methods(tmp_path):
 
 
 def test_the_dcom_page_says_how_many_folds_it_ran(tmp_path):
-    run = page("dcom", tmp_path, fold_counts="Penguins=2", settings="epochs=2, hidden_dim=4", n_jobs=1)
-    assert_was_run(
-        lefa.DCOMClassifier(epochs=2, hidden_dim=4, preprocess="plain"), run["results"], tmp_path, max_folds=2
-    )
+    own = {"fold_counts": "Penguins=2", "learning_rates": "penguins=0.03"}
+    run = page("dcom", tmp_path, settings="epochs=2, hidden_dim=4, preprocess=plain", n_jobs=1, **own)
+    model = lefa.DCOMClassifier(epochs=2, hidden_dim=4, learning_rate=0.03, preprocess="plain")
+    assert_was_run(model, run["results"], tmp_path, max_folds=2)
     assert run["table"].loc["penguins", "Folds run"] == "2 of 5" and "only some of the folds" in run.text
 
 
 def test_the_ablation_goes_from_the_paper_to_the_default(tmp_path):
     run = page(
-        "ablation", tmp_path, large_datasets="flare2", large_folds=1, max_folds=2, n_jobs=1, settings=BRIEF
+        "ablation", tmp_path, large_datasets="flare2", large_folds=1, max_folds=1, n_jobs=1, settings=BRIEF
     )
     results, brief = run["results"].set_index("method"), {"c2an_params": {"max_steps": 3}}
     models = {
@@ -71,7 +72,7 @@ def test_the_ablation_goes_from_the_paper_to_the_default(tmp_path):
         "No C2AN": lefa.LEFAClassifier(lefa.BinaryRelevance(), embed=False, space="ridge", **brief),
     }
     for rung, model in models.items():
-        assert_was_run(model, results.loc[rung], tmp_path, max_folds=2)
+        assert_was_run(model, results.loc[[rung]], tmp_path, max_folds=1)
     assert len(run["steps"]) == 10 and len(run["large"][0]) == 3
 
 
@@ -86,7 +87,6 @@ def test_the_latent_dimension(tmp_path):
 
 
 def test_the_leaderboard_scores_auto_as_compare_would(tmp_path):
-    pytest.importorskip("lightgbm")
     options = {"folds": 2, "seed": 1, "n_jobs": 1, "time_limit": "none", "other_datasets": ""}
     run = run_notebook(
         "reproduce/leaderboard",
@@ -101,7 +101,16 @@ def test_the_leaderboard_scores_auto_as_compare_would(tmp_path):
     for metric in methods:
         found = run["results"].query("method == 'Auto' and dataset == 'penguins'")[metric]
         assert found.tolist() == pytest.approx(again.loc[again["method"] == metric, metric].tolist())
-    assert "Friedman's p" in run.text and "LightGBM's total time" in run.text
+    assert "Friedman's p" in run.text and "times LightGBM's" in run.text
+
+
+def test_the_leaderboard_ranks_a_rival_with_no_score_as_the_linear_svm(tmp_path):
+    broken = "Broken=sklearn.svm:SVC(C=-1)"
+    options = {"max_folds": 1, "n_jobs": 1, "time_limit": "none", "other_datasets": ""}
+    run = page("leaderboard", tmp_path, methods=["Linear SVM", "Majority", broken], **options)
+    *_, ranks = next(line for line in run.text.splitlines() if "Mean rank" in line).partition("* |")
+    linear, majority = map(float, ranks.split("|")[1:3])
+    assert "Broken on penguins" in run.text and linear in (1.5, 2, 2.5) and majority == 4
 
 
 def test_the_ordering_page(tmp_path):
@@ -110,19 +119,21 @@ def test_the_ordering_page(tmp_path):
     run = page(
         "ordering", tmp_path, orderings=orderings, seed=7, settings="max_hidden=1, max_epochs=10", **counts
     )
-    assert run["fixed"].shape == (3, 4) and len(run["shuffled"]["penguins"]) == 4 + 1
-    assert len(run["fresh"]["penguins", "batch"]) == 2 and len(run["verdicts"]) == 5
+    assert run["fixed"].shape == (3, 2 * 4) and len(run["shuffled"]["penguins"]) == 4 + 1
+    assert len(run["fresh"]["as published", "penguins", "batch"]) == 2 and len(run["verdicts"]) == 5
     data = lefa.load_dataset("penguins")
     (rest, test), y = data.splits[0], data.Y["species"]
     train, validation = (rest[part] for part in hold_out(y.factorize(sort=True)[0][rest], 1 / 3, 7))
     X = lefa.FeaturePreparer().fit(data.X.iloc[train]).transform(data.X)
-    model = lefa.ITIDClassifier("original", max_hidden=1, max_epochs=10, preprocess=None, random_state=8)
-    model.fit(X[train], y[train], X[validation], y[validation])
-    assert run["fixed"]["penguins", "original"][1] == pytest.approx(100 * (1 - model.score(X[test], y[test])))
-    for seed, error in enumerate(run["fixed"]["penguins", "batch"], start=7):  # it has no merge layer
-        model.set_params(growth="batch", random_state=seed)
-        model.fit(X[train], y[train], X[validation], y[validation])
-        assert error == pytest.approx(100 * (1 - model.score(X[test], y[test])))
+    for form, make in {
+        "as published": lefa.ITIDClassifier.as_published,
+        "our default": lefa.ITIDClassifier,
+    }.items():
+        model = make(ordering="original", max_hidden=1, max_epochs=10, preprocess=None, random_state=8)
+        for ordering, growth in {"original": "incremental", "batch": "batch"}.items():
+            model.set_params(growth=growth).fit(X[train], y[train], X[validation], y[validation])
+            error = 100 * (1 - model.score(X[test], y[test]))
+            assert run["fixed"][form, "penguins", ordering][1] == pytest.approx(error)
 
 
 @pytest.mark.parametrize(
@@ -133,6 +144,7 @@ def test_the_ordering_page(tmp_path):
         ("ablation", {"settings": "k=3"}, "Unknown setting"),
         ("latent_dim", {"latent_dims": "0"}, "none below 1"),
         ("leaderboard", {"other_datasets": "iris"}, "no data set named 'iris'"),
+        ("rivals", {"methods": "CatBost"}, "Did you mean 'CatBoost'"),
         ("ordering", {"orderings": "fischer"}, "Did you mean 'fisher'"),
     ],
 )

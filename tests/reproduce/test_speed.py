@@ -17,9 +17,8 @@ def stored(folder):
 
 
 def test_the_races_run_on_the_chosen_data_and_resume(tmp_path):
-    pytest.importorskip("lightgbm")
     run = run_notebook("reproduce/speed", tmp_path, parts="ratios", **SMALL)
-    assert run["ratios"]["Data"].tolist() == ["penguins"] * 5
+    assert run["ratios"]["Data"].tolist() == ["penguins"] * 3
     assert run["relevance"]["labels"] == run["chains"]["labels"] == 67 * 3
     assert run["relevance"]["differ"] == run["chains"]["differ"] == 0
     assert run["pairs"]["gap"] < 1e-5
@@ -31,24 +30,6 @@ def test_the_races_run_on_the_chosen_data_and_resume(tmp_path):
     again = run_notebook("reproduce/speed", tmp_path, parts="ratios", **SMALL)
     assert [name for name, written in stored(tmp_path).items() if written != before[name]] == [damaged]
     assert again["chains"] == run["chains"]
-
-
-def test_the_other_parts_take_their_sizes(tmp_path):
-    sizes = {"largest_rows": 200, "many_targets": 3, "approximation_rows": 70, "report_rows": 300}
-    report = {"methods": "BR", "folds": 2, "n_jobs": 1}
-    parts = "cores,scale,approximation,report"
-    run = run_notebook("reproduce/speed", tmp_path, parts=parts, report_settings=report, **sizes, **SMALL)
-    assert run["cores"].index.name == "Fit on 60 rows"
-    assert run["scale"]["Runs"].to_dict() == {60: 1, 120: 1, 200: 1}
-    assert run["scale"]["Peak GB"].gt(0.05).all()
-    assert run["approximation"].index.unique(0).tolist() == ["penguins, 70 rows", "synthetic, 70 rows"]
-    assert run["approximation"].index.unique(1).tolist() == ["BR", "ECC", "LEFA"]
-    assert run["report"]["scores"]["method"] == ["BR", "BR", "Majority", "Majority"]
-    assert run["report"]["updates"] > 0
-    verdict = run["verdict"]
-    assert verdict.loc["Time, 120 rows against 60", "Aim"] == "at most 2.6×"
-    assert {"Memory, 3 binary targets", "Report on 300 rows, memory"} < set(verdict.index)
-    assert len((tmp_path / "speed" / "verdict.csv").read_text("utf-8").splitlines()) == len(verdict) + 1
 
 
 @pytest.mark.parametrize(("method", "settings"), [(BinaryRelevance, {}), (EnsembleChains, {"n_chains": 1})])

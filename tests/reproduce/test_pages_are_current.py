@@ -1,0 +1,40 @@
+"""Each result page gives the stored scores again on its cheapest fold, so the code has not left it behind."""
+
+import io
+
+import nbformat
+import pandas as pd
+import pytest
+from notebooks import NBS, run_notebook
+
+ONE_FOLD = {"datasets": "bridges", "max_folds": 1, "n_jobs": 1}
+FEW_RUNS = {"runs": 2, "random_orders": 2, "runs_per_order": 1, "splits": 2, "repeats": 1}
+
+# The parameters under which a page computes its stored fold, and little else.
+CHEAPEST = {
+    "ablation": ONE_FOLD | {"large_datasets": ""},
+    "benchmark": ONE_FOLD,
+    "case_study": {"n_labelled": 300},
+    "dcom": ONE_FOLD | {"datasets": "jura", "settings": "epochs=10"},
+    "latent_dim": ONE_FOLD | {"latent_dims": "2"},
+    "leaderboard": ONE_FOLD | {"other_datasets": "", "time_limit": "none"},
+    "lefa_tables": ONE_FOLD,
+    "ordering": FEW_RUNS | {"datasets": "diabetes", "orderings": "correlation"},
+    "rivals": {"datasets": "penguins", "other_datasets": "", "methods": ""},
+    "speed": {"parts": "auto", "dataset": "emotions", "repeats": 1},
+}
+
+
+def stored_fold(notebook):
+    (cell,) = [cell for cell in notebook["cells"] if "stored-fold" in cell["metadata"].get("tags", [])]
+    table = pd.read_csv(io.StringIO("".join(output["text"] for output in cell["outputs"])))
+    return table.set_index(list(table.select_dtypes(exclude="number")))
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in NBS.glob("reproduce/*.ipynb")))
+def test_the_stored_fold_comes_out_again(name, benchmark_files, tmp_path):
+    stored = stored_fold(nbformat.read(NBS / f"reproduce/{name}.ipynb", 4))
+    fresh = stored_fold(run_notebook(f"reproduce/{name}", tmp_path, **CHEAPEST[name]).notebook)
+    assert len(fresh) and fresh.notna().all(axis=None)
+    advice = f"Run `make reproduce-{name}`, and copy the page from out/reproduce/ over the stored one"
+    assert fresh.to_dict("index") == stored.reindex(fresh.index).to_dict("index"), advice
