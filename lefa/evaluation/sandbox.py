@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
@@ -53,13 +54,14 @@ def _serve() -> None:
         answers.flush()
 
 # %% ../../nbs/evaluation/04_sandbox.ipynb #f861b1a3
-_IDLE: list[subprocess.Popen[bytes]] = []
+# A fingerprint looks into a list but not into a queue, so idle children don't change that of a caller.
+_IDLE: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
 
 def _take_child() -> subprocess.Popen[bytes]:
     """An idle child that is still alive, or a new one."""
-    with suppress(IndexError):
-        while (child := _IDLE.pop()).poll() is not None:
+    with suppress(Empty):
+        while (child := _IDLE.get_nowait()).poll() is not None:
             _end(child)
         return child
     program = "import sys; sys.path[:] = sys.argv[1:]; from lefa.evaluation.sandbox import _serve; _serve()"
@@ -75,9 +77,9 @@ def _end(child: subprocess.Popen[bytes]) -> None:
 
 @atexit.register
 def end_idle_children() -> None:
-    with suppress(IndexError):
+    with suppress(Empty):
         while True:
-            _end(_IDLE.pop())
+            _end(_IDLE.get_nowait())
 
 # %% ../../nbs/evaluation/04_sandbox.ipynb #dbee73ac
 def call_in_child(function: Callable[..., Any], *arguments: Any, limit: float = float("inf")) -> Any:
@@ -104,7 +106,7 @@ def call_in_child(function: Callable[..., Any], *arguments: Any, limit: float = 
     except BaseException:
         _end(child)
         raise
-    _IDLE.append(child)
+    _IDLE.put(child)
     if error:
         raise ChildProcessError(error)
     return result

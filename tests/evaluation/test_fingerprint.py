@@ -18,6 +18,7 @@ from sklearn.svm import SVC
 import lefa
 from lefa.evaluation.catalog import make_method, method_names
 from lefa.evaluation.fingerprint import _library, code_fingerprint
+from lefa.evaluation.sandbox import call_in_child, end_idle_children
 
 SOURCE = """
 import functools
@@ -257,3 +258,10 @@ def test_every_method_has_the_same_fingerprint_in_a_new_process():
     )
     other = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert other == [code_fingerprint(make_method(name)) for name in method_names()]
+
+
+def test_an_idle_child_leaves_its_callers_fingerprint_alone():
+    end_idle_children()
+    before = code_fingerprint(call_in_child)
+    assert call_in_child(pow, 2, 3) == 8
+    assert code_fingerprint(call_in_child) == before
