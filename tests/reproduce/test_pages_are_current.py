@@ -24,6 +24,10 @@ CHEAPEST = {
     "speed": {"parts": "auto", "dataset": "emotions", "repeats": 1},
 }
 
+# Trees on text split differently on another processor, which moves a request or two of the 150.
+# The other pages' folds come out exactly with SSE, AVX2 and AVX-512 arithmetic.
+LEEWAY = {"case_study": 0.02}
+
 
 def stored_fold(notebook):
     (cell,) = [cell for cell in notebook["cells"] if "stored-fold" in cell["metadata"].get("tags", [])]
@@ -37,4 +41,5 @@ def test_the_stored_fold_comes_out_again(name, benchmark_files, tmp_path):
     fresh = stored_fold(run_notebook(f"reproduce/{name}", tmp_path, **CHEAPEST[name]).notebook)
     assert len(fresh) and fresh.notna().all(axis=None)
     advice = f"Run `make reproduce-{name}`, and copy the page from out/reproduce/ over the stored one"
-    assert fresh.to_dict("index") == stored.reindex(fresh.index).to_dict("index"), advice
+    gaps = (fresh - stored.reindex(fresh.index)).abs()
+    assert gaps.le(LEEWAY.get(name, 0)).all(axis=None), f"{advice}. The scores differ by:\n{gaps}"
