@@ -2,6 +2,8 @@
 
 from notebooks import run_notebook
 
+from lefa import load_dataset
+
 
 def test_the_parts_take_their_sizes(tmp_path):
     sizes = {"rows": "60,120", "largest_rows": 120, "many_targets": 3, "approximation_rows": 70}
@@ -15,6 +17,8 @@ def test_the_parts_take_their_sizes(tmp_path):
     assert run["scale"]["Peak GB"].gt(0.05).all()
     assert run["approximation"].index.unique(0).tolist() == ["penguins, 70 rows", "synthetic, 70 rows"]
     assert run["approximation"].index.unique(1).tolist() == ["BR", "ECC", "LEFA"]
-    assert run["files"].index.tolist() == [120, 240]
+    drawn = [load_dataset("penguins").X.sample(n, replace=True, random_state=0) for n in (120, 240)]
+    # A bird with no measurements is a blank row, which the reader skips.
+    assert run["files"].index.tolist() == [len(birds.dropna(how="all")) for birds in drawn]
     assert run["report"]["scores"]["method"] == ["BR", "BR", "Majority", "Majority"]
     assert "3 binary targets make 12 pairs" in run.text
