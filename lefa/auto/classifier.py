@@ -573,7 +573,7 @@ class AutoMDCClassifier(_AutoExplaining):
         Parameters
         ----------
         X, y, groups : optional
-            The training table again. Above 3,000 rows only some were held out in `fit`, and without these
+            The training table again. Of a large one, `fit` holds out only some rows, and without these
             only those are checked, with a warning. With them, three more models are fitted to check all.
 
         Returns

@@ -30,7 +30,7 @@ def draw_chains(codes: np.ndarray, n_chains: int, share: float, seed: int) -> tu
     for chain in range(n_chains):
         orders[chain] = rng.permutation(d)
         used[chain, rng.permutation(n)[: max(1, round(share * n))]] = True
-        unlabelled = (codes[used[chain]] < 0).all(axis=0)
+        unlabelled = (codes[used[chain]] < 0).all(axis=0)  # a missing label has the code -1
         for j in np.flatnonzero(unlabelled):  # a target with no label in the sample gets one row that has
             used[chain, rng.choice(np.flatnonzero(codes[:, j] >= 0))] = True
     return orders, used

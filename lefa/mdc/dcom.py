@@ -118,7 +118,7 @@ _MOMENTUM, _WEIGHT_DECAY = 0.9, 1e-4
 class DCOMClassifier(MDCClassifier):
     """Decoupling multi-dimensional classification (DCOM): a head for each target, on a learned latent factor.
 
-    The defaults are the paper's. They take minutes of CPU time for a thousand rows.
+    The defaults follow the paper and its authors' code. They take minutes of CPU time for a thousand rows.
 
     Parameters
     ----------
