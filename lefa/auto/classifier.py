@@ -317,6 +317,10 @@ class _AutoExplaining(_AutoDeciding):
                 proba[np.ix_(test, block.start + seen.astype(int))] = own
         return proba, codes
 
+# %% ../../nbs/auto/26_classifier.ipynb #ec77a446
+class FitNotice(UserWarning):
+    """Auto found nested targets, or ran over its time budget."""
+
 # %% ../../nbs/auto/26_classifier.ipynb #71fbabb8
 class AutoMDCClassifier(_AutoExplaining):
     """A blend of kernels, linear models and trees, with a model of how the targets depend on each other.
@@ -428,12 +432,14 @@ class AutoMDCClassifier(_AutoExplaining):
             warnings.warn(
                 f"These targets are nested, and predictions will keep them so: {found}. "
                 "See nested_, or set allowed=None to predict them freely.",
+                FitNotice,
                 stacklevel=3,
             )
         if seconds > 1.1 * budget:
             warnings.warn(
                 f"Fitting took {seconds:.1f} seconds, over the time_budget of {budget:g}: preparing this "
                 "table and one small model of every class can't be skipped. Raise it, or give fewer rows.",
+                FitNotice,
                 stacklevel=3,
             )
 

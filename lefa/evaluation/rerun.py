@@ -25,7 +25,7 @@ from .downloads import require_data
 from .folders import output_folder, output_path
 from .parsing import as_list
 from .significance import UPPER_QUANTILE, lower_is_better
-from .tables import export_table
+from .tables import export_table, markdown_rows, markdown_text
 
 # %% ../../nbs/evaluation/10_rerun.ipynb #7b2e55f0
 def dataset_names(names: Sequence[str], *, optional: bool = False) -> list[str]:
@@ -134,10 +134,11 @@ def best_in_bold(scores: pd.DataFrame, last_row: pd.Series | None = None) -> str
     shown = scores.round(SHOWN_DIGITS)
     cells = shown.map(lambda score: f"{score:.{SHOWN_DIGITS}f}".removeprefix("0")).mask(shown.isna(), "–")
     cells = cells.mask(shown.eq(shown.max(axis=1), axis=0), "**" + cells + "**")
+    cells = cells.rename(index=markdown_text)
     if last_row is not None:
         cells.loc[f"*{last_row.name}*"] = last_row.map("{:.2f}".format).reindex(cells.columns, fill_value="")
-    lines = [["Data set", *cells], ["---", *["--:"] * cells.shape[1]], *cells.itertuples()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    head = ["Data set", *map(markdown_text, cells)]
+    return markdown_rows([head, ["---", *["--:"] * cells.shape[1]], *cells.itertuples()])
 
 # %% ../../nbs/evaluation/10_rerun.ipynb #be96f0f6
 def cheapest_fold(results: pd.DataFrame) -> str:

@@ -173,11 +173,20 @@ def _latex(table: pd.DataFrame) -> str:
     labels = head[: flat.shape[1] - table.shape[1]]
     return latex_tabular(alignment, _latex_headings(table.columns, labels), [latex_row(row) for row in body])
 
+# %% ../../nbs/evaluation/08_tables.ipynb #08171989
+def markdown_text(text: Any) -> str:
+    """`text` on one line, as Markdown that shows it."""
+    escaped = re.sub(r"([\\`*_\[\]|$~])", r"\\\1", " ".join(str(text).split()))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;")
+
+
+def markdown_rows(rows: Iterable[Iterable[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+
 # %% ../../nbs/evaluation/08_tables.ipynb #d09bf5a7
 def _markdown(table: pd.DataFrame) -> str:
-    head, *body = _text_rows(_flat(table), lambda text: re.sub(r"([\\`*_\[\]|$~])", r"\\\1", text))
-    lines = ["| " + " | ".join(row) + " |\n" for row in [head, ["---"] * len(head), *body]]
-    return "".join(lines).replace("&", "&amp;").replace("<", "&lt;")
+    head, *body = _text_rows(_flat(table), markdown_text)
+    return markdown_rows([head, ["---"] * len(head), *body]) + "\n"
 
 
 def _csv(table: pd.DataFrame) -> str:

@@ -22,7 +22,7 @@ from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
 from ..auto.arguments import allowed_tables
-from ..auto.classifier import AutoMDCClassifier
+from ..auto.classifier import AutoMDCClassifier, FitNotice
 from ..core.features import FeaturePreparer
 from ..core.metrics import METRICS
 from ..data.names import first_few, plural
@@ -211,6 +211,11 @@ def _no_score(folds: pd.DataFrame, limit: float | None) -> dict[str, str]:
     return reasons
 
 
+def _first_warning(warned: str) -> str:
+    """The first line of a fold's warnings, each "Class: message", that is not one of Auto's notices."""
+    return next((line for line in warned.splitlines() if line.partition(":")[0] != FitNotice.__name__), "")
+
+
 def _remarks(results: pd.DataFrame, estimators: dict[str, Any]) -> list[str]:
     """What the reader should know about the methods that finished."""
     n_rows, notes = int(results["n_train"].max()), []
@@ -219,9 +224,7 @@ def _remarks(results: pd.DataFrame, estimators: dict[str, Any]) -> list[str]:
             notes.append(f"{label} was approximated, since its exact form is too slow for {n_rows:,} rows.")
         if label != GUESSING and folds["weights_ignored"].any():
             notes.append(f"{label} can't learn from weights, though its scores are weighted.")
-        if label in _autos(estimators):  # it warns of nesting and of its budget, which the report looks after
-            continue
-        said = dict.fromkeys(text.splitlines()[0] for text in folds["warnings"] if text)
+        said = dict.fromkeys(filter(None, map(_first_warning, folds["warnings"])))
         notes += [f"{label} warned: {text.partition(': ')[2]}" for text in list(said)[:_WARNINGS_SHOWN]]
     return notes
 

@@ -165,3 +165,11 @@ def test_a_notebook_passes_on_every_parameter_and_uses_public_names_only(name, f
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and node.module.startswith("lefa"):
             assert {alias.name for alias in node.names} <= set(import_module(node.module).__all__)
+
+
+def test_the_report_passes_on_autos_warnings_but_for_its_notices(birds):
+    table = birds.assign(genus=birds["species"].map({"Adelie": "a", "Chinstrap": "a", "Gentoo": "b"}))
+    report = make_report(table, ["species", "genus"], **QUICK | {"methods": "Auto"}, text_model="unused")
+    page = html.unescape(report._repr_html_())
+    assert len(report.model.nested_) == 1 and page.count("Auto warned") == 1
+    assert "Auto warned: text_model is not used" in page
