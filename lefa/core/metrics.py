@@ -79,11 +79,11 @@ def _class_scores(true: np.ndarray, predicted: np.ndarray, weights: np.ndarray) 
         return [np.nan, np.nan, np.nan, 0.0]
     true, predicted, weights = true[known], predicted[known], weights[known]
     classes = np.union1d(true, predicted[predicted >= 0])
-    _, recall, f1, support = precision_recall_fscore_support(
+    _, recall, f1, class_sizes = precision_recall_fscore_support(
         true, predicted, labels=classes, sample_weight=weights, zero_division=0
     )
     accuracy = np.average(true == predicted, weights=weights)
-    return [accuracy, recall[support > 0].mean(), f1.mean(), weights.sum()]
+    return [accuracy, recall[class_sizes > 0].mean(), f1.mean(), weights.sum()]
 
 
 def _class_report(Y: Any, P: Any, sample_weight: Any) -> pd.DataFrame:

@@ -170,7 +170,7 @@ class C2AN(nn.Module):
         Each target's number of classes. Labels Z have shape (n_rows, sum(n_classes)), and may be
         one-hot or soft. A missing label is a block of zeros.
     latent_dim : int, default=10
-        The length of a codeword, u.
+        The number of entries in a codeword, u.
     embedding_dim : int, default=64
         The length of a class's embedding, t.
     attention_dim : int, default=8

@@ -37,7 +37,7 @@ _SHORTEST_CODEWORD, _LONGEST_CODEWORD = 2, 128
 
 
 def lossless_length(n_classes: Sequence[int]) -> int:
-    """K - d, within the bounds on a codeword's length."""
+    """K - d, within the bounds on a codeword's entries."""
     return min(max(sum(n_classes) - len(n_classes), _SHORTEST_CODEWORD), _LONGEST_CODEWORD)
 
 # %% ../../nbs/mdc/21_denoising.ipynb #504f75fa
