@@ -141,9 +141,13 @@ def best_in_bold(scores: pd.DataFrame, last_row: pd.Series | None = None) -> str
     return markdown_rows([head, ["---", *["--:"] * cells.shape[1]], *cells.itertuples()])
 
 # %% ../../nbs/evaluation/10_rerun.ipynb #be96f0f6
+_TELLING_ROWS = 350  # with fewer training rows, a changed method often gives the same few test labels
+
+
 def cheapest_fold(results: pd.DataFrame) -> str:
-    """Each method's scores on the first fold of the smallest data set, as CSV."""
-    first = results[results["fold"] == 0].reset_index(drop=True)
-    rows = first[first["dataset"] == first.loc[first["n_train"].idxmin(), "dataset"]]
-    scores = rows.set_index(["dataset", "method"])[["hamming", "example", "macro_f1"]]
-    return str(scores.to_csv(float_format="%.4f", lineterminator="\n"))
+    """Each method's scores on the first fold of the smallest data set that is large enough, as CSV."""
+    first = results[results["fold"] == 0]
+    sizes = first.groupby("dataset", sort=False)["n_train"].max()
+    name = sizes[sizes >= min(_TELLING_ROWS, sizes.max())].idxmin()
+    scores = first[first["dataset"] == name].set_index(["dataset", "method"])
+    return str(scores[["hamming", "example", "macro_f1"]].to_csv(float_format="%.4f", lineterminator="\n"))

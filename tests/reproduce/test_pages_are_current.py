@@ -1,4 +1,4 @@
-"""Each result page gives the stored scores again on its cheapest fold, so the code has not left it behind."""
+"""Each result page gives the stored scores again on one cheap fold, so the code has not left it behind."""
 
 import io
 
@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from notebooks import NBS, run_notebook
 
-ONE_FOLD = {"datasets": "bridges", "max_folds": 1, "n_jobs": 1}
+ONE_FOLD = {"datasets": "emotions", "max_folds": 1, "n_jobs": 1}
 FEW_RUNS = {"runs": 2, "random_orders": 2, "runs_per_order": 1, "splits": 2, "repeats": 1}
 
 # The parameters under which a page computes its stored fold, and little else.
@@ -20,7 +20,7 @@ CHEAPEST = {
     "leaderboard": ONE_FOLD | {"other_datasets": "", "time_limit": "none"},
     "lefa_tables": ONE_FOLD,
     "ordering": FEW_RUNS | {"datasets": "diabetes", "orderings": "correlation"},
-    "rivals": {"datasets": "penguins", "other_datasets": "", "methods": ""},
+    "rivals": {"datasets": "emotions", "other_datasets": "", "methods": ""},
     "speed": {"parts": "auto", "dataset": "emotions", "repeats": 1},
 }
 
