@@ -24,9 +24,12 @@ CHEAPEST = {
     "speed": {"parts": "auto", "dataset": "emotions", "repeats": 1},
 }
 
-# Trees on text split differently on another processor, which moves a request or two of the 150.
-# The other pages' folds come out exactly with SSE, AVX2 and AVX-512 arithmetic.
-LEEWAY = {"case_study": 0.02}
+# Another processor rounds differently. A network then trains to slightly other weights, which moves a
+# label or two of emotions' 714, and trees on text split differently, which moves a request or two of the
+# case study's 150. The other pages' folds come out exactly with SSE, AVX2 and AVX-512 arithmetic.
+FEW_LABELS = {"hamming": 0.005, "example": 0.017, "macro_f1": 0.01}
+WITH_C2AN = ["ablation", "benchmark", "latent_dim", "leaderboard", "lefa_tables", "speed"]
+LEEWAY = dict.fromkeys(WITH_C2AN, FEW_LABELS) | {"case_study": 0.02}
 
 
 def stored_fold(notebook):
