@@ -31,7 +31,7 @@ DRAWN = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame((
 # Whatever has more to show than its box has room for, or reaches past the column of text.
 CLIPPED = """() => {
     const edge = document.querySelector("main").getBoundingClientRect().right;
-    return [...document.querySelectorAll("main :is(table, .formula, math, div.sourceCode, pre)")]
+    return [...document.querySelectorAll("main :is(table, .formula, math, div.sourceCode, pre, .plot-frame)")]
         .filter(box => box.scrollWidth > box.clientWidth + 1 && !box.matches("math")
             || box.getBoundingClientRect().right > edge + 1)
         .map(box => `${box.localName}: ${box.textContent.trim().slice(0, 80)}`);
@@ -169,9 +169,12 @@ def test_exported_cells_show_their_code(page, address):
     expect(page.locator("main")).not_to_contain_text("#|")
 
 
-def test_a_plot_enlarges_on_a_phone(page, address):
+@pytest.mark.parametrize(
+    "name", ["reproduce/ablation", "mdc/relevance"], ids=["no stored size", "stored size"]
+)
+def test_a_plot_enlarges_on_a_phone(page, address, name):
     page.set_viewport_size(PHONE)
-    page.goto(address + "reproduce/ablation.html")
+    page.goto(f"{address}{name}.html")
     plot = page.locator("main img").first
     small = plot.bounding_box()["width"]
     plot.click()
