@@ -96,12 +96,16 @@ def test_the_leaderboard_scores_auto_as_compare_would(tmp_path):
         **options,
     )
     assert set(run["results"]["method"]) == {"Auto", "LightGBM", "SVM powerset"} and len(run["results"]) == 12
-    methods = {"example": lefa.AutoMDCClassifier("example"), "hamming": lefa.AutoMDCClassifier()}
+    methods = {"aimed": lefa.AutoMDCClassifier("example"), "default": lefa.AutoMDCClassifier()}
     again = lefa.compare(methods, "penguins", cv=2, random_state=1, n_jobs=1, cache=None, verbose=False)
-    for metric in methods:
-        found = run["results"].query("method == 'Auto' and dataset == 'penguins'")[metric]
-        assert found.tolist() == pytest.approx(again.loc[again["method"] == metric, metric].tolist())
-    assert "Friedman's p" in run.text and "times LightGBM's" in run.text
+    found, again = run["ours"].query("dataset == 'penguins'"), again.set_index("method")
+    for metric in ("hamming", "example", "macro_f1"):
+        assert found[metric].tolist() == pytest.approx(again.loc["default", metric].tolist())
+    assert found["aimed example"].tolist() == pytest.approx(again.loc["aimed", "example"].tolist())
+    assert "Friedman's p" in run.text
+    spent = run["results"].groupby("method")["cpu_seconds"].sum()
+    ratio = run["times"]["Auto's time ÷ this, in all"]["LightGBM"]
+    assert ratio == pytest.approx(spent["Auto"] / spent["LightGBM"], abs=0.051)
 
 
 def test_the_leaderboard_ranks_a_rival_with_no_score_as_the_linear_svm(tmp_path):
