@@ -34,69 +34,67 @@ website:
     collapse-level: 1
     contents:
       - { text: What lefa is, href: index.ipynb }
-      - guides/introduction.ipynb
+      - 1_foundations/00_introduction.ipynb
       - guides/quickstart.ipynb
       - reproduce/case_study.ipynb
       - section: Foundations
         contents:
-          - guides/notation.ipynb
-          - core/06_metrics.ipynb
-          - core/21_ordinal.ipynb
-          - guides/dependence.ipynb
+          - 1_foundations/01_notation.ipynb
+          - 1_foundations/02_metrics.ipynb
+          - 1_foundations/03_ordinal.ipynb
+          - 1_foundations/04_dependence.ipynb
       - section: The classic methods
         contents:
-          - mdc/00_majority.ipynb
-          - mdc/01_relevance.ipynb
-          - mdc/02_powerset.ipynb
-          - mdc/03_chains.ipynb
-          - mdc/04_kram.ipynb
-          - mdc/05_cplst.ipynb
-          - mdc/06_c2ae.ipynb
-          - mdc/07_chain_search.ipynb
-          - mdc/08_superclass.ipynb
-          - mdc/09_dcom.ipynb
-          - guides/field_map.ipynb
+          - 4_classic/00_majority.ipynb
+          - 4_classic/01_relevance.ipynb
+          - 4_classic/02_powerset.ipynb
+          - 4_classic/03_chains.ipynb
+          - 4_classic/04_kram.ipynb
+          - 4_classic/05_cplst.ipynb
+          - 4_classic/06_c2ae.ipynb
+          - 4_classic/07_chain_search.ipynb
+          - 4_classic/08_superclass.ipynb
+          - 4_classic/09_dcom.ipynb
+          - 4_classic/10_field_map.ipynb
       - section: LEFA as published
         contents:
-          - guides/lefa_from_scratch.ipynb
-          - mdc/10_neighbors.ipynb
-          - mdc/11_c2an.ipynb
-          - mdc/12_training.ipynb
-          - mdc/13_augment.ipynb
-          - mdc/14_lefa.ipynb
-          - guides/why_lefa_fails.ipynb
+          - 2_lefa/00_lefa_from_scratch.ipynb
+          - 2_lefa/01_neighbors.ipynb
+          - 2_lefa/02_c2an.ipynb
+          - 2_lefa/03_training.ipynb
+          - 2_lefa/04_augment.ipynb
+          - 2_lefa/05_lefa.ipynb
+          - 2_lefa/06_why_lefa_fails.ipynb
       - section: Our repairs to LEFA
         contents:
-          - learners/02_ridge.ipynb
-          - mdc/20_crossfit.ipynb
-          - mdc/21_denoising.ipynb
-          - mdc/22_encoders.ipynb
-          - mdc/23_contrast.ipynb
-          - mdc/24_scaling.ipynb
-          - mdc/25_repairs.ipynb
+          - 2_lefa/10_crossfit.ipynb
+          - 2_lefa/11_denoising.ipynb
+          - 2_lefa/12_encoders.ipynb
+          - 2_lefa/13_contrast.ipynb
+          - 2_lefa/14_scaling.ipynb
+          - 2_lefa/15_repairs.ipynb
       - section: Feature ordering and ITID
         contents:
-          - guides/itid_from_scratch.ipynb
-          - ial/00_correlation.ipynb
-          - ial/01_network.ipynb
-          - ial/02_rprop.ipynb
-          - ial/03_growth.ipynb
-          - ial/05_itid.ipynb
-          - ial/06_plots.ipynb
-          - ial/07_orderings.ipynb
-          - guides/two_papers.ipynb
+          - 3_itid/00_itid_from_scratch.ipynb
+          - 3_itid/01_correlation.ipynb
+          - 3_itid/02_network.ipynb
+          - 3_itid/03_rprop.ipynb
+          - 3_itid/04_growth.ipynb
+          - 3_itid/05_itid.ipynb
+          - 3_itid/06_plots.ipynb
+          - 3_itid/07_orderings.ipynb
+          - 3_itid/08_two_papers.ipynb
       - section: AutoMDCClassifier
         contents:
-          - auto/00_overview.ipynb
-          - auto/01_views.ipynb
-          - auto/02_members.ipynb
-          - auto/03_blend.ipynb
-          - auto/04_joint.ipynb
-          - auto/05_pairwise.ipynb
-          - auto/06_allowed.ipynb
-          - auto/07_decisions.ipynb
-          - auto/08_precision.ipynb
-          - auto/09_explain.ipynb
+          - 5_auto/00_overview.ipynb
+          - 5_auto/02_members.ipynb
+          - 5_auto/03_blend.ipynb
+          - 5_auto/04_joint.ipynb
+          - 5_auto/05_pairwise.ipynb
+          - 5_auto/06_allowed.ipynb
+          - 5_auto/07_decisions.ipynb
+          - 5_auto/08_precision.ipynb
+          - 5_auto/09_explain.ipynb
       - section: Results
         contents:
           - reproduce/leaderboard.ipynb
@@ -129,60 +127,28 @@ website:
       # How the library is built. These pages need no summary or exercises.
       - section: Internals
         contents:
-          - section: Tables, labels and checks
-            contents:
-              - core/00_style.ipynb
-              - core/01_limits.ipynb
-              - core/02_targets.ipynb
-              - core/03_tables.ipynb
-              - core/04_columns.ipynb
-              - core/05_features.ipynb
-              - core/07_base.ipynb
-              - core/08_splits.ipynb
-              - core/09_inner.ipynb
-              - core/10_devices.ipynb
-              - core/11_files.ipynb
-              - core/12_checks.ipynb
-              - core/13_arrays.ipynb
-              - core/14_sampling.ipynb
-              - core/15_threads.ipynb
-              - core/16_dates.ipynb
-              - core/17_encoders.ipynb
-              - core/17_frames.ipynb
-              - core/18_text.ipynb
-              - core/19_robust.ipynb
-              - core/20_pairs.ipynb
-              - core/22_holdout.ipynb
-              - core/22_weighted.ipynb
-              - core/23_separate.ipynb
-          - section: Files and saved models
-            contents: data/*
+          - section: Checks, arrays and labels
+            contents: internals/core/*
+          - section: Columns and features
+            contents: internals/features/*
+          - section: Base classes and splits
+            contents: internals/base/*
+          - section: Learners
+            contents: internals/learners/*
+          - section: Reading files
+            contents: internals/io/*
+          - section: Tables and data sets
+            contents: internals/data/*
+          - section: Saved models
+            contents: internals/store/*
+          - section: Comparing methods
+            contents: internals/evaluation/*
+          - section: The report and the command
+            contents: internals/reporting/*
           - section: Parts of the methods
             contents:
-              - learners/00_kernel.ipynb
-              - learners/01_nystroem.ipynb
-              - learners/10_links.ipynb
-              - learners/11_nearest.ipynb
-              - learners/03_forest.ipynb
-              - learners/04_boosting.ipynb
-              - learners/05_linear.ipynb
-              - learners/06_landmarks.ipynb
-              - mdc/15_pooling.ipynb
-              - mdc/16_optimizers.ipynb
-              - ial/08_published.ipynb
-              - ial/10_moments.ipynb
-              - ial/11_columns.ipynb
-              - ial/12_arrivals.ipynb
-          - section: Auto's internals
-            contents:
-              - auto/20_text_model.ipynb
-              - auto/21_schedule.ipynb
-              - auto/22_fitted.ipynb
-              - auto/23_dependence.ipynb
-              - auto/24_memory.ipynb
-              - auto/25_arguments.ipynb
-              - auto/26_classifier.ipynb
-          - section: Comparing methods
-            contents: evaluation/*
-          - section: The report
-            contents: reporting/*
+              - 1_foundations/2*
+              - 2_lefa/2*
+              - 3_itid/2*
+              - 4_classic/2*
+              - 5_auto/2*

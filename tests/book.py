@@ -25,11 +25,11 @@ FENCED_CODE = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
 
 # The five components by the names that readers know, and the page that teaches each.
 COMPONENTS = {
-    "correlation index": "ial/00_correlation.ipynb",
-    "ITID": "ial/05_itid.ipynb",
-    "kNN label estimation": "mdc/10_neighbors.ipynb",
-    "C2AN": "mdc/11_c2an.ipynb",
-    "evaluation metrics": "core/06_metrics.ipynb",
+    "correlation index": "3_itid/01_correlation.ipynb",
+    "ITID": "3_itid/05_itid.ipynb",
+    "kNN label estimation": "2_lefa/01_neighbors.ipynb",
+    "C2AN": "2_lefa/02_c2an.ipynb",
+    "evaluation metrics": "1_foundations/02_metrics.ipynb",
 }
 
 
@@ -81,9 +81,10 @@ def pages_in(item):
 
 CONTENTS = yaml.safe_load((ROOT / "_quarto.yml").read_text("utf-8"))["website"]["sidebar"]["contents"]
 PARTS = {item["section"]: pages_in(item) for item in CONTENTS if isinstance(item, dict) and "section" in item}
-CHAPTERS = [
+CHAPTERS = [  # the pages of the book that define a component
     path
     for path in NOTEBOOKS
-    if (path.parent.name in ("mdc", "ial", "auto") or path in PARTS["Foundations"])
+    if path.parent.name[0].isdigit()
     and path not in PARTS["Internals"]
+    and any(cell["source"].startswith("#| default_exp") for cell in cells(path))
 ]

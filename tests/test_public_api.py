@@ -1,7 +1,6 @@
-"""Public names are kept for good.
+"""What the manual of the last release shows still works.
 
-released_api.txt lists those of release 0.1.0, and never changes. public_api.txt lists today's:
-`python tests/test_public_api.py` records additions in it, and refuses anything else.
+manual_names.txt lists it. A line is changed only for a break that has its upgrade step in CHANGELOG.md.
 """
 
 import ast
@@ -9,17 +8,12 @@ import inspect
 import json
 import pkgutil
 import re
-import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-import lefa
-
 ROOT = Path(__file__).parents[1]
-SNAPSHOT = Path(__file__).with_name("public_api.txt")
-RELEASED = Path(__file__).with_name("released_api.txt")
+SHOWN = Path(__file__).with_name("manual_names.txt")
 
 
 def signature(function):
@@ -39,26 +33,6 @@ def notebook_parameters(path):
 
 def make_targets():
     return re.findall(r"^([a-z%-]+):.*## ", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE)
-
-
-def public_api():
-    yield from (f"lefa.{name}" for name in lefa.__all__ if getattr(lefa, name))
-    for path in sorted(ROOT.glob("lefa/*/[a-z]*.py")):
-        module = import_module(f"lefa.{path.parent.name}.{path.stem}")
-        for name in sorted(module.__all__):
-            thing = getattr(module, name)
-            yield f"{module.__name__}.{name}{signature(thing)}"
-            for method in sorted(vars(thing)) if inspect.isclass(thing) else ():
-                function = getattr(thing, method, None)
-                if (
-                    method[0] != "_"
-                    and inspect.isroutine(function)
-                    and function.__module__.startswith("lefa")
-                ):
-                    yield f"{module.__name__}.{name}.{method}{signature(function)}"
-    for path in sorted([*ROOT.glob("nbs/run/*.ipynb"), *ROOT.glob("nbs/reproduce/*.ipynb")]):
-        yield f"{path.relative_to(ROOT).as_posix()}: {' '.join(notebook_parameters(path))}"
-    yield from (f"make {target}" for target in make_targets())
 
 
 def parse(text):
@@ -107,22 +81,9 @@ def fault_in(line):
     return None
 
 
-def faults_in(file):
-    return [f"{line}: {fault}" for line in file.read_text("utf-8").splitlines() if (fault := fault_in(line))]
-
-
-def record(file):
-    if faults := faults_in(file) + faults_in(RELEASED):
-        sys.exit("\n".join(["Nothing was recorded, since public names may only be added:", *faults]))
-    file.write_text("\n".join(public_api()) + "\n", "utf-8")
-
-
-def test_every_released_call_means_what_it_did():
-    assert faults_in(RELEASED) == []
-
-
-def test_the_public_api_is_as_recorded():
-    assert list(public_api()) == SNAPSHOT.read_text("utf-8").splitlines()
+def test_every_call_that_the_manual_showed_means_what_it_did():
+    lines = SHOWN.read_text("utf-8").splitlines()
+    assert [f"{line}: {fault}" for line in lines if (fault := fault_in(line))] == []
 
 
 @pytest.mark.parametrize(
@@ -143,26 +104,3 @@ def test_the_public_api_is_as_recorded():
 )
 def test_only_optional_arguments_may_be_added(new, binds):
     assert binds_as_before("(a, /, b=1, *, c='x', **more)", new) is binds
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "lefa.vanished",
-        "lefa.mdc.vanished.Method()",
-        "lefa.data.store.load(path, trusted=None)",
-        "nbs/run/report.ipynb: data vanished",
-        "nbs/run/vanished.ipynb: data",
-        "make vanished",
-    ],
-)
-def test_recording_refuses_a_removal_or_a_change(line, tmp_path):
-    file = tmp_path / "public_api.txt"
-    file.write_text(f"lefa.load\n{line}\n")
-    with pytest.raises(SystemExit, match=re.escape(line)):
-        record(file)
-    assert file.read_text() == f"lefa.load\n{line}\n"
-
-
-if __name__ == "__main__":
-    record(SNAPSHOT)

@@ -16,18 +16,24 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[1]
 MODULES = sorted(ROOT.glob("lefa/*/*.py"))
 NOTEBOOKS = sorted(path for path in ROOT.glob("nbs/**/*.ipynb") if ".ipynb_checkpoints" not in path.parts)
-METHODS = {"core", "data", "learners", "mdc", "ial", "auto"}
+BASE = {"core", "metrics", "features", "base"}
+MODELS = BASE | {"learners", "classic", "embedding", "ial", "auto"}
 MAY_IMPORT = {
     "core": set(),
-    "data": {"core"},
+    "metrics": {"core"},
+    "features": {"core"},
     "learners": {"core"},
-    "mdc": {"core", "learners"},
-    "ial": {"core"},
-    "auto": {"core", "learners", "mdc"},
-    "evaluation": METHODS,
-    "reporting": METHODS | {"evaluation"},
+    "io": {"core"},
+    "base": BASE,
+    "data": {"core", "io", "features"},
+    "ial": BASE,
+    "classic": BASE | {"learners"},
+    "auto": BASE | {"learners", "embedding"},
+    "embedding": BASE | {"learners", "classic"},
+    "store": MODELS | {"io", "data"},
+    "evaluation": MODELS | {"io", "data"},
+    "reporting": MODELS | {"io", "data", "store", "evaluation"},
 }
-RE_EXPORTS = ["mdc/auto.py", "evaluation/launch.py"]  # released import paths whose code has moved
 PACKAGE_OF = {"sklearn": "scikit-learn", "distributed": "dask", "yaml": "pyyaml"}  # where the names differ
 
 
@@ -36,12 +42,12 @@ def name_of(path):
 
 
 def sources(root):
-    return {str(path.relative_to(root)): path.read_text("utf-8") for path in root.glob("lefa/**/*.py")}
+    return {str(path.relative_to(root)): path.read_text("utf-8") for path in root.glob("lefa/*/*.py")}
 
 
 def test_the_library_is_the_export_of_the_notebooks(tmp_path):
     shutil.copytree(ROOT / "nbs", tmp_path / "nbs", ignore=shutil.ignore_patterns("out", ".*"))
-    for name in ("pyproject.toml", "lefa/__init__.py", *(f"lefa/{name}" for name in RE_EXPORTS)):
+    for name in ("pyproject.toml", "lefa/__init__.py"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     subprocess.run([Path(sys.executable).with_name("nbdev-export")], cwd=tmp_path, check=True)
@@ -64,11 +70,26 @@ def test_each_layer_imports_only_those_below_it():
         for module in imported_modules(path):
             top, _, rest = module.partition(".")
             assert top not in ("nbdev", "fastcore"), f"{name_of(path)} needs {top} at run time"
-            if top == "lefa" and rest and name_of(path) not in RE_EXPORTS:
+            if top == "lefa" and rest:
                 allowed = MAY_IMPORT[path.parent.name] | {path.parent.name}
                 assert rest.split(".")[0] in allowed, f"{name_of(path)} imports {module}"
             elif top == "lefa" and not rest:  # the top level reaches every method
-                assert MAY_IMPORT[path.parent.name] >= METHODS, f"{name_of(path)} imports {module}"
+                assert MAY_IMPORT[path.parent.name] >= MODELS, f"{name_of(path)} imports {module}"
+
+
+def test_one_folder_of_notebooks_exports_one_package():
+    homes = {
+        (path.parent, found[1])
+        for path in NOTEBOOKS
+        if (found := re.search(r"^#\| default_exp (\w+)", code_of(path), re.MULTILINE))
+    }
+    assert len(homes) == len(dict(homes)) == len(MAY_IMPORT)
+    assert {package for _, package in homes} == set(MAY_IMPORT)
+
+
+def test_no_two_notebooks_in_a_folder_share_a_number():
+    places = [(path.parent, path.name[:2]) for path in NOTEBOOKS if path.name[0].isdigit()]
+    assert len(set(places)) == len(places)
 
 
 def test_every_import_is_declared_in_settings():

@@ -20,7 +20,7 @@ from pandas.testing import assert_frame_equal
 from scipy.io import savemat
 
 from lefa import BinaryRelevance, load_dataset, read_table
-from lefa.data.numbers import holds_code, number_readings, parse_number, plain_numbers
+from lefa.core.numbers import holds_code, number_readings, parse_number, plain_numbers
 from lefa.data.table import read_like, reading_of
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

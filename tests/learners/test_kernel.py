@@ -6,7 +6,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_info
 
-from lefa.core.threads import in_threads
+from lefa.core.hardware import in_threads
 from lefa.learners import kernel
 from lefa.learners.kernel import Gram, ReferenceRows, SharedSVMs, _kernel_matrix, is_plain_rbf
 

@@ -157,20 +157,20 @@ def test_page(page, faults, address, path):
 
 
 def test_maths_is_typeset(page, address):
-    page.goto(address + "core/metrics.html")
+    page.goto(address + "1_foundations/metrics.html")
     top, bottom = (page.locator("mfrac").first.locator("> *").nth(i).bounding_box() for i in (0, 1))
     assert top["y"] + top["height"] <= bottom["y"]
 
 
 def test_exported_cells_show_their_code(page, address):
-    page.goto(address + "core/style.html")
+    page.goto(address + "internals/core/style.html")
     expect(page.locator(".cell[data-export]").last).to_contain_text("def use_plot_style")
     expect(page.locator(".cell[data-exporti]")).to_contain_text("COLORS = ")
     expect(page.locator("main")).not_to_contain_text("#|")
 
 
 @pytest.mark.parametrize(
-    "name", ["reproduce/ablation", "mdc/relevance"], ids=["no stored size", "stored size"]
+    "name", ["reproduce/ablation", "4_classic/relevance"], ids=["no stored size", "stored size"]
 )
 def test_a_plot_enlarges_on_a_phone(page, address, name):
     page.set_viewport_size(PHONE)
@@ -185,7 +185,8 @@ def test_a_plot_enlarges_on_a_phone(page, address, name):
 def test_the_first_screen_links_the_components_and_the_lessons(page, address):
     page.goto(address)
     lessons = {
-        f"{name} from scratch": f"guides/{name.lower()}_from_scratch.ipynb" for name in ("LEFA", "ITID")
+        "LEFA from scratch": "2_lefa/00_lefa_from_scratch.ipynb",
+        "ITID from scratch": "3_itid/00_itid_from_scratch.ipynb",
     }
     for name, notebook in (COMPONENTS | lessons).items():
         link = page.locator("main").get_by_role("link", name=name, exact=True).first

@@ -10,7 +10,7 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 from lefa import AutoMDCClassifier, load, save
-from lefa.auto import text_model
+from lefa.features import text_model
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 THINGS = {

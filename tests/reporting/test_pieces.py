@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from lefa import BinaryRelevance, load_dataset, predict_file, read_table
-from lefa.core.metrics import METRICS
 from lefa.data.table import read_like, reading_of
+from lefa.metrics.scores import METRICS
 from lefa.reporting import pieces, predict
 from lefa.reporting.pieces import read_pieces
 
