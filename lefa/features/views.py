@@ -126,6 +126,12 @@ class Views:
             views["wide"] = sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
         return views
 
+    @property
+    def categories_(self) -> list[int]:
+        """The columns of the trees' view that hold category codes: 0, 1, ... by frequency, NaN if unseen."""
+        start = len(self.preparer.number_columns_)
+        return [] if self.sparse_input_ else list(range(start, start + len(self.values_)))
+
     def _n_other_inputs(self) -> int:
         scaled = len(columns_from(self.preparer, "number", "date", "vector"))
         return max(scaled + len(self.values_), 1)
