@@ -129,7 +129,13 @@ _FROM_2_TO_3: list[tuple[str, Change]] = [
 ]
 
 # %% ../../nbs/internals/store/02_migrations.ipynb #9568fcce
-_STEPS = [_FROM_1_TO_2, _FROM_2_TO_3]
+_FROM_3_TO_4: list[tuple[str, Change]] = [
+    # the schema and its encoders
+    # learners
+    # the classic methods and LEFA
+    # auto
+]
+_STEPS = [_FROM_1_TO_2, _FROM_2_TO_3, _FROM_3_TO_4]
 FORMAT = len(_STEPS) + 1
 
 

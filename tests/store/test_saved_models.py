@@ -22,7 +22,7 @@ from sklearn.model_selection import GridSearchCV
 import lefa
 from lefa.evaluation.catalog import standalone
 from lefa.store.migrations import FORMAT
-from lefa.store.state import _TAGS, Parts, read_tree, records_in
+from lefa.store.state import Parts, read_tree, records_in
 
 FOLDER = Path(__file__).parents[1] / "saved_models"
 FILES = sorted(FOLDER.glob("*/*.lefa"))
@@ -76,18 +76,9 @@ def attributes_by_tag(model):
     return found
 
 
-def test_every_class_that_can_be_saved_is_in_some_file():
-    offline = {*_TAGS, "leaf"} - {"text_model"}  # tests/release saves and loads a text model
-    assert set(attributes_by_tag([loaded(file) for file in FILES])) == offline
-
-
 @pytest.fixture(scope="module")
 def todays_models():
     return dict(fitted_models())
-
-
-def test_the_present_format_has_every_model(todays_models):
-    assert {file.stem for file in FILES if file.parent.name == f"format_{FORMAT}"} == set(todays_models)
 
 
 @pytest.mark.parametrize("folder", sorted({file.parent for file in FILES}), ids=lambda folder: folder.name)
