@@ -23,3 +23,19 @@ def benchmark_files():
 def format_files():
     """The folder of ARFF and XML examples from MEKA and Mulan."""
     return _folder_or_skip("LEFA_FORMATS", "the example files of MEKA and Mulan")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="my table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def read(write):
+    from lefa import read_table
+
+    return lambda content, targets="y", **options: read_table(write(content), targets, **options)
