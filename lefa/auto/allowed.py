@@ -108,6 +108,7 @@ def is_nested(counts: np.ndarray) -> bool:
 class Nesting(Allowed):
     """The pairs allowed for `targets` = [child, parent], and the number of training rows with others."""
 
+    _saved_as = "nesting"
     strays: int = 0
 
 

@@ -81,6 +81,7 @@ def fit_calibration(
 class Blend:
     """Turns the members' scores (M, n, sum K) into calibrated probabilities (n, sum K)."""
 
+    _saved_as = "blend"
     n_classes: list[int]
     priors: np.ndarray  # (sum K,)
     weights: np.ndarray  # (d, M)

@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .allowed import Nesting, find_nestings
 from .arguments import allowed_tables, class_steps, known_codes, with_gaps
-from .blend import f1_weights
+from .blend import Blend, f1_weights
 from .decisions import Decision
 from .dependence import HeldOut, LabelModel, Rules
 from .explain import as_cells, disagreements, occlusion
@@ -376,6 +376,20 @@ class AutoMDCClassifier(_AutoExplaining):
     >>> model.score(penguins.X[1::2], penguins.Y[1::2]) > 0.7
     True
     """
+
+    _saved_as = "auto"
+    views_: Views | None
+    blend_: Blend
+    held_out_: HeldOut | None
+    models_: dict[str, Any]
+    member_views_: list[str]
+    member_seconds_: list[float]
+    member_scores_: list[float]
+    f1_weights_: np.ndarray
+    dependence_: LabelModel
+    combinations_: np.ndarray
+    nestings_: list[Nesting] | None
+    estimated_scores_: dict[str, float]
 
     def __init__(
         self,

@@ -26,6 +26,7 @@ from ..core.targets import one_hot
 class HeldOut:
     """Training rows, with the blend's probabilities from members that did not learn from them."""
 
+    _saved_as = "held_out"
     proba: np.ndarray  # (n, sum K)
     codes: np.ndarray  # (n, d)
     weights: np.ndarray  # (n,)
@@ -89,6 +90,7 @@ _COMPARED_ROWS = 500
 class LabelModel:
     """How the targets depend on each other, given the features."""
 
+    _saved_as = "label_model"
     listed: Dependence
     by_fold: list[Pairwise]  # each fitted without one fold of the held-out rows; empty if none was
     use_pairwise: bool = False

@@ -27,6 +27,7 @@ _TIE = 1 + 1e-6  # rows as far away as the k-th, but for rounding, vote too
 class Trees:
     """Forests whose outputs, side by side, cover the targets."""
 
+    _saved_as = "trees_member"
     forests: list[Forest]
     n_classes: list[int]
     priors: np.ndarray
@@ -42,6 +43,7 @@ class Trees:
 class Booster:
     """One target's boosted trees on some of the columns, or its class shares if it has no trees."""
 
+    _saved_as = "booster"
     shares: np.ndarray
     columns: np.ndarray
     classes: np.ndarray | None = None  # those that the trees learned
@@ -59,6 +61,7 @@ class Booster:
 class Vote:
     """The labels of the k nearest `points`, added up, with the class shares as one more voter."""
 
+    _saved_as = "neighbor_vote"
     points: np.ndarray  # (n, dimensions)
     labels: sparse.csr_matrix  # (n, sum K), one-hot times each row's weight
     n_classes: list[int]
@@ -84,6 +87,7 @@ class Vote:
 class ByTarget:
     """For each target, the mean of its models, or its class shares if it has none."""
 
+    _saved_as = "boosting_member"
     models: list[list[Any]]
     shares: list[np.ndarray]
 

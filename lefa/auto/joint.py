@@ -141,6 +141,7 @@ _LEAST_REPEATED = 0.1  # if a smaller share of the rows repeat a listed combinat
 class Dependence:
     """Which classes go together: what turns each target's probabilities into a joint distribution."""
 
+    _saved_as = "dependence"
     n_classes: list[int]
     seen: np.ndarray  # (C, d)
     counts: np.ndarray  # (C,)

@@ -49,6 +49,7 @@ _FARTHEST = 2.0
 class Memory:
     """The training rows, or a sample of them."""
 
+    _saved_as = "memory"
     rows: Matrix  # in the view that distances are measured in
     index: np.ndarray  # their labels in the training table
     n_rows: int  # of the whole table

@@ -39,6 +39,7 @@ def tilted(q: np.ndarray, shifts: np.ndarray, n_classes: Sequence[int]) -> np.nd
 class Pairwise:
     """Equation (1). With no weights, the targets are independent."""
 
+    _saved_as = "pairwise"
     n_classes: list[int]
     weights: np.ndarray | None = None  # (sum K, sum K)
 

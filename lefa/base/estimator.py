@@ -30,6 +30,11 @@ _CHUNK_ROWS = 8192
 class MDCEstimator(BaseEstimator):
     """Input checks, label coding and feature preparation, for classifiers and transformers alike."""
 
+    n_features_in_: int
+    columns_in_: list[Any] | None
+    coder_: TargetCoder
+    preparer_: Any
+    n_classes_: list[int]
     preprocess: Any = "auto"
 
     def _prepare_fit(self, X: Any, y: Any, groups: Any = None) -> tuple[Matrix, np.ndarray]:

@@ -82,6 +82,13 @@ def _model_proba(model: Any, X: Matrix, seen: list[np.ndarray]) -> list[np.ndarr
 class BaseClassifier:
     """Any classifier, as one that learns codes (rows, targets) with gaps and absent classes."""
 
+    _saved_as = "inner_model"
+    n_classes: list[int]
+    densify_: bool
+    seen_: list[np.ndarray]
+    groups_: list[list[int]]
+    models_: list[Any]
+
     def __init__(self, estimator: Any, n_classes: Sequence[int], seed: int | None = None) -> None:
         self.estimator = _inner_copy(estimator, seed)
         self.n_classes = [int(k) for k in n_classes]
@@ -182,6 +189,7 @@ def fit_one(
 class SeparateModels:
     """An independent classifier for each target."""
 
+    _saved_as = "separate_models"
     inners: list[BaseClassifier]
 
     def predict(self, X: Matrix) -> np.ndarray:

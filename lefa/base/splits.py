@@ -77,6 +77,10 @@ class MDCStratifiedKFold(BaseCrossValidator):
         Makes shuffled folds repeatable.
     """
 
+    _saved_as = "stratified_folds"
+    n_splits: int
+    shuffle: bool
+    random_state: Any
     __metadata_request__split: ClassVar = {"groups": True}
 
     def __init__(self, n_splits: int = 5, *, shuffle: bool = False, random_state: Any = None) -> None:

@@ -196,6 +196,12 @@ class C2AEClassifier(MDCClassifier):
     True
     """
 
+    _saved_as = "c2ae"
+    loss_curve_: np.ndarray
+    feature_encoder_: list[np.ndarray]
+    label_encoder_: list[np.ndarray]
+    decoder_: list[np.ndarray]
+
     def __init__(
         self,
         latent_dim: int | None = None,

@@ -141,6 +141,11 @@ class ClassifierChain(MDCClassifier):
     [[2], [2, 0], []]
     """
 
+    _saved_as = "classifier_chain"
+    order_: np.ndarray
+    parents_: list[list[int]]
+    links_: list[Any]
+
     def __init__(
         self,
         estimator: Any = None,

@@ -95,6 +95,11 @@ class EnsembleChains(MDCClassifier):
     ['Gentoo', 'Biscoe', 'female']
     """
 
+    _saved_as = "ensemble_chains"
+    orders_: np.ndarray
+    approximate_: bool
+    links_: Links
+
     def __init__(
         self,
         estimator: Any = None,

@@ -91,6 +91,12 @@ class CPLSTClassifier(MDCClassifier):
     (3, 8)
     """
 
+    _saved_as = "cplst"
+    mean_: np.ndarray
+    components_: np.ndarray
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
     def __init__(self, n_components: int = 5, *, alpha: float = 0.1, preprocess: Any = "auto") -> None:
         self.n_components = n_components
         self.alpha = alpha

@@ -170,6 +170,12 @@ class DCOMClassifier(MDCClassifier):
     True
     """
 
+    _saved_as = "dcom"
+    combinations_: np.ndarray
+    loss_curve_: np.ndarray
+    encoder_: list[np.ndarray]
+    heads_: list[list[np.ndarray]]
+
     def __init__(
         self,
         latent_dim: int = 512,

@@ -70,6 +70,12 @@ class KRAMClassifier(MDCClassifier):
     ['Gentoo', 'Biscoe', 'female']
     """
 
+    _saved_as = "kram"
+    pool_: Matrix
+    codes_: np.ndarray
+    n_neighbors_: int
+    inner_: BaseClassifier
+
     def __init__(
         self,
         estimator: Any = None,

@@ -69,6 +69,7 @@ def _fit_chain(
 class SeparateLinks:
     """Links that are copies of any classifier."""
 
+    _saved_as = "chain_links"
     chains: list[list[BaseClassifier]]
 
     @classmethod
@@ -100,6 +101,7 @@ class SeparateLinks:
 class KernelLinks:
     """Links that are exact SVMs on one set of support vectors."""
 
+    _saved_as = "kernel_chain_links"
     rows: ReferenceRows
     labels: np.ndarray  # (s, K) the support vectors' one-hot labels
     chains: list[list[FittedSVM]]
@@ -147,6 +149,7 @@ class KernelLinks:
 class NystroemLinks:
     """Links that are softmax classifiers on one set of landmarks."""
 
+    _saved_as = "nystroem_chain_links"
     model: Nystroem
 
     def share(self, X: Matrix) -> Iterator[Any]:

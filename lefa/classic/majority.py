@@ -37,6 +37,9 @@ class MajorityClassifier(WeightedMDCClassifier):
     ['Adelie', 'Biscoe', 'male']
     """
 
+    _saved_as = "majority"
+    priors_: list[np.ndarray]
+
     def __init__(self, *, preprocess: Any = "auto") -> None:
         self.preprocess = preprocess
 

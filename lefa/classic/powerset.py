@@ -91,6 +91,10 @@ class LabelPowerset(MDCClassifier):
     (18, 3)
     """
 
+    _saved_as = "label_powerset"
+    combinations_: np.ndarray
+    model_: Any
+
     def __init__(
         self,
         estimator: Any = None,

@@ -98,6 +98,10 @@ class BinaryRelevance(WeightedMDCClassifier):
     ['Gentoo', 'Biscoe', 'female']
     """
 
+    _saved_as = "binary_relevance"
+    model_: _Targets
+    approximate_: bool
+
     def __init__(
         self,
         estimator: Any = None,

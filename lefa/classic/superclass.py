@@ -120,6 +120,10 @@ class SuperClassClassifier(MDCClassifier):
     [[0, 2], [1]]
     """
 
+    _saved_as = "super_classes"
+    groups_: list[list[int]]
+    models_: list[BaseClassifier]
+
     def __init__(
         self,
         estimator: Any = None,

@@ -132,10 +132,17 @@ def _sorted_classes(name: Any, column: pd.Series) -> np.ndarray:
 class TargetCoder:
     """Turns labels into integer codes, and codes into labels of the original form and types."""
 
+    _saved_as = "target_coder"
+    form_: str
+    names_: list[Any]
+    classes_: list[np.ndarray]
+    dtypes_: list[str]
+    categories_: dict[int, Any]
+
     def fit(self, Y: Any) -> Self:
         """Learn the classes of each target."""
         table, self.form_ = label_table(Y)
-        self.names_: list[Any] = table.columns.tolist()
+        self.names_ = table.columns.tolist()
         columns = [column for _, column in table.items()]
         self.classes_ = [
             _sorted_classes(name, column) for name, column in zip(self.names_, columns, strict=True)

@@ -180,6 +180,16 @@ class LEFAAugmenter(TransformerMixin, MDCEstimator):
     True
     """
 
+    _saved_as = "lefa_augmenter"
+    label_estimator_: LabelEstimator
+    approximate_: bool
+    informative_: np.ndarray
+    encoder_share_: float
+    c2an_: TrainedC2AN | None
+    loss_curve_: np.ndarray
+    center_: np.ndarray
+    factor_: float
+
     def __init__(
         self,
         latent_dim: int | str = "auto",

@@ -92,6 +92,7 @@ def mixing_weight(S: np.ndarray, E: np.ndarray, T: np.ndarray) -> float:
 class LabelEstimator:
     """What it takes to estimate a new row's labels. With no `ridge`, neighbours are found in the features."""
 
+    _saved_as = "voters"
     ridge: TunedKernelRidge | None
     points: Matrix  # the reference rows, in the space where neighbours are found
     codes: np.ndarray  # their labels

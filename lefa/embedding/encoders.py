@@ -61,6 +61,7 @@ _CELLS_PER_ROW = 256  # about what one encoder's layers hold for a row
 class _FoldEncoders:
     """For each layer, the weights (folds, inputs, outputs) and biases (folds, 1, outputs)."""
 
+    _saved_as = "fold_encoders"
     weights: list[np.ndarray]
     biases: list[np.ndarray]
     n_classes: list[int]

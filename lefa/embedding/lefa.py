@@ -77,6 +77,10 @@ class LEFAClassifier(MDCClassifier):
     'paper'
     """
 
+    _saved_as = "lefa"
+    augmenter_: LEFAAugmenter
+    inner_: BaseClassifier
+
     def __init__(
         self,
         estimator: Any = None,

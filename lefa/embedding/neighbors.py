@@ -105,6 +105,10 @@ class KNNLabelEstimator(MDCClassifier):
     ['Adelie']
     """
 
+    _saved_as = "knn_labels"
+    pool_: Matrix
+    codes_: np.ndarray
+
     def __init__(
         self,
         n_neighbors: int = 10,

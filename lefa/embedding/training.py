@@ -120,6 +120,7 @@ _CELLS_PER_ROW = 256  # about what the label encoder's layers hold for one row
 class TrainedC2AN:
     """A C2AN's arguments and weights, and the loss at each step of its training."""
 
+    _saved_as = "trained_c2an"
     arguments: dict[str, Any]
     weights: dict[str, np.ndarray]
     losses: np.ndarray

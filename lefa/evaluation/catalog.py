@@ -236,6 +236,9 @@ def with_plain_features(estimators: dict[str, Any]) -> dict[str, Any]:
 class _Prepared(WeightedMDCClassifier):
     """Another library's multi-output classifier, behind lefa's feature preparation and label coding."""
 
+    _saved_as = "prepared_model"
+    inner_: BaseClassifier
+
     def __init__(self, estimator: Any = None, *, preprocess: Any = "plain") -> None:
         self.estimator = estimator
         self.preprocess = preprocess

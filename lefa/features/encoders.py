@@ -23,6 +23,12 @@ from .text import spellings, tf_idf
 class Numbers:
     """Fills and scales a block of numeric columns."""
 
+    _saved_as = "number_encoder"
+    sparse_: bool
+    fill_: np.ndarray
+    centre_: np.ndarray
+    scale_: np.ndarray
+
     def fit(self, matrix: Any) -> Self:
         self.sparse_ = sparse.issparse(matrix)
         width = matrix.shape[1]
@@ -55,9 +61,13 @@ class Numbers:
 class Categories:
     """One-hot codes the commonest values of a column."""
 
+    _saved_as = "category_encoder"
+    values_: list[str]
+    parts_: list[str]
+
     def fit(self, column: pd.Series, most: int) -> Self:
         values, counts = np.unique(spellings(column), return_counts=True)
-        self.values_: list[str] = sorted(values[np.argsort(-counts, kind="stable")[:most]])
+        self.values_ = sorted(values[np.argsort(-counts, kind="stable")[:most]])
         self.parts_ = [value or "missing" for value in self.values_]
         return self
 
@@ -73,10 +83,14 @@ _WORD = r"\w+|^\W*$"  # a text with no word in it counts as one
 class Words:
     """TF-IDF weights of the commonest words of a column."""
 
+    _saved_as = "word_encoder"
+    parts_: list[str]
+    idf_: np.ndarray
+
     def fit(self, column: pd.Series, most: int) -> Self:
         vectorizer = TfidfVectorizer(max_features=most, token_pattern=_WORD).fit(spellings(column))
-        self.parts_: list[str] = vectorizer.get_feature_names_out().tolist()
-        self.idf_: np.ndarray = vectorizer.idf_
+        self.parts_ = vectorizer.get_feature_names_out().tolist()
+        self.idf_ = vectorizer.idf_
         return self
 
     def transform(self, column: pd.Series) -> Matrix:
@@ -100,6 +114,12 @@ def _has_zone(column: pd.Series) -> bool:
 
 class Calendar:
     """The standardised calendar parts of a date column."""
+
+    _saved_as = "date_encoder"
+    format_: Any
+    zone_: Any
+    parts_: list[str]
+    numbers_: Numbers
 
     def fit(self, column: pd.Series) -> Self:
         self.format_ = choose_date_format(column.name, column)

@@ -71,6 +71,17 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
     ['island=Biscoe', 'island=Dream', 'ringed', 'ringed=missing']
     """
 
+    _saved_as = "feature_preparer"
+    n_features_in_: int
+    columns_in_: list[Any] | None
+    kinds_: dict[Any, str]
+    number_columns_: list[int]
+    numbers_: Numbers | None
+    encoders_: dict[int, Any]
+    order_: np.ndarray
+    sources_: list[Any]
+    sparse_: bool
+
     def __init__(
         self,
         kinds: Mapping[Any, str] | None = None,
@@ -108,8 +119,8 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
         self.kinds_ = self._decide_kinds(X)
         names, kinds = list(self.kinds_), list(self.kinds_.values())
         self.number_columns_ = [at for at, kind in enumerate(kinds) if kind == "number"]
-        self.numbers_: Numbers | None = None
-        self.encoders_: dict[int, Any] = {}
+        self.numbers_ = None
+        self.encoders_ = {}
         blocks = {}
         if self.number_columns_:
             numbers = self._numbers(X)

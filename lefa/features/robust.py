@@ -48,8 +48,11 @@ _SPARSE_SPREAD = 5.0
 class RobustNumbers(Numbers):
     """Fills and scales numeric columns, after replacing long-tailed ones by their normal scores."""
 
+    _saved_as = "robust_number_encoder"
+    curves_: dict[int, tuple[np.ndarray, np.ndarray]]
+
     def fit(self, matrix: Any) -> Self:
-        self.curves_: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self.curves_ = {}
         if sparse.issparse(matrix):
             super().fit(matrix)
             filled = np.isfinite(matrix.data) & (matrix.data != 0)
@@ -77,6 +80,9 @@ class RobustNumbers(Numbers):
 # %% ../../nbs/internals/features/05_robust.ipynb #421272d2
 class Gaps:
     """Marks the missing cells of a column."""
+
+    _saved_as = "gap_encoder"
+    parts_: list[str]
 
     def __init__(self) -> None:
         self.parts_ = ["missing"]
@@ -124,6 +130,12 @@ def _encodings(category: np.ndarray, n_categories: int, centred: np.ndarray) -> 
 class ManyCategories:
     """One-hot codes a column's commonest values, and target-encodes them all."""
 
+    _saved_as = "many_category_encoder"
+    common_: Categories
+    values_: list[str]
+    encodings_: np.ndarray
+    parts_: list[str]
+
     def fit_transform(
         self, column: pd.Series, most: int, labels: pd.DataFrame, folds: np.ndarray
     ) -> sparse.csr_matrix:
@@ -131,7 +143,7 @@ class ManyCategories:
         self.common_ = Categories().fit(column, most)
         category, values = pd.factorize(spellings(column))
         centred, names = centred_labels(labels)
-        self.values_: list[str] = values.tolist()
+        self.values_ = values.tolist()
         self.encodings_ = _encodings(category, len(values), centred)
         self.parts_ = self.common_.parts_ + names
         held_out = np.empty_like(centred)
@@ -149,6 +161,10 @@ class ManyCategories:
 # %% ../../nbs/internals/features/05_robust.ipynb #acb1efb5
 class Vectors:
     """Spreads a column of equally long lists over scaled numeric columns."""
+
+    _saved_as = "vector_encoder"
+    parts_: list[str]
+    numbers_: RobustNumbers
 
     def fit(self, column: pd.Series) -> Self:
         first = next(filter(lambda found: found is not None, map(as_vector, column.dropna())), None)

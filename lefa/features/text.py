@@ -74,6 +74,12 @@ def _count_ngrams(texts: Sequence[str], terms: list[str] | None) -> tuple[Any, l
 class Terms:
     """TF-IDF weights of a text column's commonest terms: "words", "pairs" (words too) or "characters"."""
 
+    _saved_as = "term_encoder"
+    unit: str
+    most: int
+    parts_: list[str]
+    idf_: np.ndarray
+
     def __init__(self, unit: str, most: int) -> None:
         self.unit, self.most = unit, most
 

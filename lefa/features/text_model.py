@@ -70,6 +70,7 @@ _FEW_TEXTS = 200  # fewer are encoded without a progress bar
 class TextModel:
     """One revision of a sentence-transformers model."""
 
+    _saved_as = "text_model"
     name: str
     revision: str
 

@@ -90,6 +90,13 @@ _WIDE_WEIGHT = 1.7  # and there a little more than its text's two blocks of term
 class Views:
     """Derives the wide view and the trees' view from a table and its compact view."""
 
+    _saved_as = "views"
+    preparer: FeaturePreparer
+    text_model: TextModel | None
+    values_: dict[int, Any]
+    encoders_: list[tuple[int, Any]]
+    sparse_input_: bool
+
     def __init__(self, preparer: FeaturePreparer, text_model: Any = None) -> None:
         self.preparer, self.text_model = preparer, None
         if text_model is not None and not inputs_of(preparer, "text"):

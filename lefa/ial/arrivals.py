@@ -30,6 +30,7 @@ def _take_columns(X: Any, columns: np.ndarray) -> Any:
 class Widened:
     """Two fitted preparers side by side, each with the positions of its columns. None prepares nothing."""
 
+    _saved_as = "itid_widened"
     parts: list[tuple[Any, np.ndarray]]
 
     def transform(self, X: Any) -> Matrix:

@@ -183,6 +183,10 @@ class ITIDClassifier(MDCClassifier):
     True
     """
 
+    _saved_as = "itid"
+    features_: list[Any]
+    network_: Network
+
     def __init__(
         self,
         ordering: Any = "correlation",

@@ -21,6 +21,7 @@ from ..core.arrays import append_columns
 class Subnetwork:
     """Direct links and sigmoid hidden units, from c columns to K logits. Last columns hold biases."""
 
+    _saved_as = "itid_subnetwork"
     inputs: np.ndarray  # (c,) the columns of X that it reads
     direct: np.ndarray  # D: (K, c + 1)
     hidden: np.ndarray  # U: (H, c + 1)
@@ -51,6 +52,7 @@ def merged_logits(X: Any, logits: np.ndarray, layer: Subnetwork | None) -> np.nd
 class Network:
     """Sub-networks in the order they were grown, and the merge layer, if any, trained after each."""
 
+    _saved_as = "itid_network"
     bias: np.ndarray  # b: (K,)
     features: list[np.ndarray] = field(default_factory=list)  # the columns of X that each stage brought
     subnetworks: list[Subnetwork] = field(default_factory=list)

@@ -236,6 +236,10 @@ class FeatureOrdering(TransformerMixin, MDCEstimator):
     'flipper_length_mm'
     """
 
+    _saved_as = "feature_ordering"
+    order_: np.ndarray
+    scores_: np.ndarray
+
     def __init__(
         self, method: Any = "correlation", *, preprocess: Any = "auto", random_state: Any = None
     ) -> None:

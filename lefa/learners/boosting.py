@@ -26,6 +26,7 @@ _ALL = np.uint32(2**32 - 1)  # a tree has at most 32 leaves
 class BoostedTrees:
     """Trees as arrays over all their nodes. Tree t adds to score t % len(baseline)."""
 
+    _saved_as = "boosted_trees"
     baseline: np.ndarray  # (scores,): one score for two classes, or else one for each class
     roots: np.ndarray  # (trees,)
     feature: np.ndarray  # (nodes,) negative at a leaf

@@ -34,6 +34,7 @@ def _label_axes(codes: np.ndarray, n_classes: list[int]) -> np.ndarray:
 class Forest:
     """Trees as arrays over all their nodes."""
 
+    _saved_as = "forest"
     roots: np.ndarray  # (trees,)
     feature: np.ndarray  # (nodes,) negative at a leaf
     threshold: np.ndarray  # (nodes,)

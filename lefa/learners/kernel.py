@@ -33,6 +33,7 @@ DENSE_FILL = 50  # a matrix with more than one cell in this many filled multipli
 class ReferenceRows:
     """Rows that others are measured against."""
 
+    _saved_as = "kernel_rows"
     values: Matrix  # (s, m), less the centre
     centre: np.ndarray | None  # (m,); None for sparse rows
     norms: np.ndarray  # (s,) squared lengths of the values
@@ -116,6 +117,7 @@ def _coupled_proba(pair_margins: Iterator[np.ndarray], n_classes: int, n_rows: i
 class FittedSVM:
     """One target's SVM, reduced to what prediction needs."""
 
+    _saved_as = "svm"
     n_classes: int  # the classes of the target
     classes: np.ndarray  # (c,) those that it met in training
     gamma: float
@@ -278,6 +280,7 @@ def _fit_group(
 class SharedSVMs:
     """One SVM for each target, on one set of support vectors."""
 
+    _saved_as = "shared_svms"
     rows: ReferenceRows
     svms: list[FittedSVM]
 

@@ -29,6 +29,7 @@ def count_landmarks(n_rows: int) -> int:
 class LandmarkRidge:
     """Scores are the kernel to the landmarks, times `coefs`, plus `means`."""
 
+    _saved_as = "landmark_ridge"
     kernel: Kernel
     landmarks: Matrix  # (M, m)
     coefs: np.ndarray  # (M, K)

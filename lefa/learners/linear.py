@@ -31,6 +31,7 @@ ABSENT = -30.0  # the score of a class that the training rows lack
 class Linear:
     """For each target, a softmax of a linear function of the features."""
 
+    _saved_as = "linear_member"
     weights: list[np.ndarray]  # (m + 1, K), with the biases last
 
     def scores(self, X: Matrix) -> list[np.ndarray]:

@@ -99,6 +99,7 @@ _MAX_DISTANCE = 40  # a smaller kernel than exp(-40) only slows single precision
 class Nystroem:
     """Softmax classifiers for all the targets, on one set of landmarks."""
 
+    _saved_as = "nystroem"
     n_classes: list[int]
     landmarks: ReferenceRows
     gamma: float

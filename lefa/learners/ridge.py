@@ -39,6 +39,7 @@ def _distances(kind: str, A: Matrix, B: Matrix) -> np.ndarray:
 class Kernel:
     """exp(-gamma * distance), where `kind` is "gaussian", "exponential" or "manhattan"."""
 
+    _saved_as = "ridge_kernel"
     kind: str
     gamma: float
 
@@ -251,6 +252,13 @@ def exact_weight(n_rows: int, max_exact_rows: int | None) -> float:
 # %% ../../nbs/internals/learners/02_ridge.ipynb #7f3b86c7
 class TunedKernelRidge:
     """Self-tuning kernel ridge regression on targets T (rows, columns), where NaN is a missing cell."""
+
+    _saved_as = "kernel_ridge"
+    kernel_: Kernel
+    ridge_: float
+    centers_: Matrix
+    coef_: np.ndarray
+    intercept_: np.ndarray
 
     def __init__(
         self,

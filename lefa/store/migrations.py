@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .state import Stored, records_in
+from .state import Stored, class_of, records_in, stored_names
 
 # %% ../../nbs/internals/store/02_migrations.ipynb #148a816a
 Change: TypeAlias = Callable[[Stored], None]
@@ -146,3 +146,8 @@ def migrate(stored: Any, saved_format: int) -> None:
             for record in records_in(stored):
                 if record.tag == tag:
                     change(record)
+    if saved_format < 4:  # these saved whatever was on an object
+        for record in records_in(stored):
+            if record.tag != "leaf":
+                names = stored_names(class_of(record.tag))
+                record.state = {name: value for name, value in record.state.items() if name in names}

@@ -8,103 +8,78 @@ __all__ = []
 # %% ../../nbs/internals/store/00_state.ipynb #0884b620
 import copy
 import datetime
+import inspect
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
+from functools import cache
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar, get_origin
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
 from ..metrics.scores import MDCScorer, make_mdc_scorer
 
 # %% ../../nbs/internals/store/00_state.ipynb #282b3948
-_TAGS = {
-    "target_coder": "core.targets.TargetCoder",
-    "feature_preparer": "features.preparer.FeaturePreparer",
-    "number_encoder": "features.encoders.Numbers",
-    "robust_number_encoder": "features.robust.RobustNumbers",
-    "gap_encoder": "features.robust.Gaps",
-    "many_category_encoder": "features.robust.ManyCategories",
-    "vector_encoder": "features.robust.Vectors",
-    "term_encoder": "features.text.Terms",
-    "category_encoder": "features.encoders.Categories",
-    "word_encoder": "features.encoders.Words",
-    "date_encoder": "features.encoders.Calendar",
-    "inner_model": "base.inner.BaseClassifier",
-    "stratified_folds": "base.splits.MDCStratifiedKFold",
-    "majority": "classic.majority.MajorityClassifier",
-    "kernel_rows": "learners.kernel.ReferenceRows",
-    "svm": "learners.kernel.FittedSVM",
-    "shared_svms": "learners.kernel.SharedSVMs",
-    "nystroem": "learners.nystroem.Nystroem",
-    "binary_relevance": "classic.relevance.BinaryRelevance",
-    "separate_models": "base.inner.SeparateModels",
-    "ensemble_chains": "classic.chains.EnsembleChains",
-    "chain_links": "classic.links.SeparateLinks",
-    "kernel_chain_links": "classic.links.KernelLinks",
-    "nystroem_chain_links": "classic.links.NystroemLinks",
-    "classifier_chain": "classic.chain_search.ClassifierChain",
-    "super_classes": "classic.superclass.SuperClassClassifier",
-    "dcom": "classic.dcom.DCOMClassifier",
-    "label_powerset": "classic.powerset.LabelPowerset",
-    "knn_labels": "embedding.neighbors.KNNLabelEstimator",
-    "ridge_kernel": "learners.ridge.Kernel",
-    "kernel_ridge": "learners.ridge.TunedKernelRidge",
-    "voters": "embedding.crossfit.LabelEstimator",
-    "fold_encoders": "embedding.encoders._FoldEncoders",
-    "trained_c2an": "embedding.training.TrainedC2AN",
-    "lefa_augmenter": "embedding.augment.LEFAAugmenter",
-    "lefa": "embedding.lefa.LEFAClassifier",
-    "kram": "classic.kram.KRAMClassifier",
-    "cplst": "classic.cplst.CPLSTClassifier",
-    "c2ae": "classic.c2ae.C2AEClassifier",
-    "dependence": "auto.joint.Dependence",
-    "forest": "learners.forest.Forest",
-    "boosted_trees": "learners.boosting.BoostedTrees",
-    "blend": "auto.blend.Blend",
-    "linear_member": "learners.linear.Linear",
-    "trees_member": "auto.fitted.Trees",
-    "booster": "auto.fitted.Booster",
-    "boosting_member": "auto.fitted.ByTarget",
-    "landmark_ridge": "learners.landmarks.LandmarkRidge",
-    "neighbor_vote": "auto.fitted.Vote",
-    "views": "features.views.Views",
-    "text_model": "features.text_model.TextModel",
-    "label_model": "auto.dependence.LabelModel",
-    "pairwise": "auto.pairwise.Pairwise",
-    "held_out": "auto.dependence.HeldOut",
-    "nesting": "auto.allowed.Nesting",
-    "memory": "auto.memory.Memory",
-    "auto": "auto.classifier.AutoMDCClassifier",
-    "feature_ordering": "ial.orderings.FeatureOrdering",
-    "itid": "ial.itid.ITIDClassifier",
-    "itid_network": "ial.network.Network",
-    "itid_subnetwork": "ial.network.Subnetwork",
-    "itid_widened": "ial.arrivals.Widened",
-    "prepared_model": "evaluation.catalog._Prepared",
-}
+_SKLEARNS_OWN = ["feature_names_in_", "_sklearn_output_config"]  # an estimator may or may not have these
 
 
-def _class_of(tag: str) -> Any:
-    if tag not in _TAGS:
+def arguments_of(cls: type) -> list[str]:
+    """The constructor arguments that are stored. Only estimators have any."""
+    return list(inspect.signature(cls).parameters) if issubclass(cls, BaseEstimator) else []
+
+
+def attributes_of(cls: type) -> list[str]:
+    """The attributes that are stored."""
+    if is_dataclass(cls):
+        return [field.name for field in fields(cls)]
+    stated = {
+        name: kind
+        for base in reversed(cls.__mro__)
+        for name, kind in inspect.get_annotations(base).items()
+        if not name.startswith("_") and get_origin(kind) is not ClassVar
+    }
+    if issubclass(cls, BaseEstimator):
+        return [name for name in stated if name.endswith("_") and name not in _SKLEARNS_OWN]
+    return list(stated)
+
+
+def stored_names(cls: type) -> list[str]:
+    optional = _SKLEARNS_OWN if issubclass(cls, BaseEstimator) else []
+    return [*arguments_of(cls), *attributes_of(cls), *optional]
+
+# %% ../../nbs/internals/store/00_state.ipynb #e7fd05bc
+@cache
+def tag_homes() -> dict[str, str]:
+    """The module of each tag."""
+    return {
+        tag: ".".join(["lefa", *file.relative_to(folder).with_suffix("").parts])
+        for folder in import_module("lefa").__path__
+        for file in Path(folder).rglob("*.py")
+        for tag in re.findall(r'^    _saved_as = "(\w+)"', file.read_text("utf-8"), re.MULTILINE)
+    }
+
+
+def class_of(tag: str) -> type:
+    if tag not in tag_homes():
         raise ValueError(f"it holds a {tag!r}, which this lefa does not know, so a newer lefa wrote it")
-    module, _, name = _TAGS[tag].rpartition(".")
-    return getattr(import_module(f"lefa.{module}"), name)
+    classes = [value for value in vars(import_module(tag_homes()[tag])).values() if inspect.isclass(value)]
+    return next(cls for cls in classes if vars(cls).get("_saved_as") == tag)
 
 
 def _is_ours(value: Any) -> bool:
-    """Whether `value` is of a lefa class."""
     return type(value).__module__.startswith("lefa.")
 
 
-def _tag_of(kind: type) -> str:
-    for tag, home in _TAGS.items():
-        if f"lefa.{home}" == f"{kind.__module__}.{kind.__qualname__}":
-            return tag
-    raise ValueError(f"{kind.__module__}.{kind.__qualname__} has no tag in lefa.store.state")
+def _tag_of(cls: type) -> str:
+    if "_saved_as" not in vars(cls):
+        raise ValueError(f"{cls.__module__}.{cls.__qualname__} states no _saved_as tag")
+    return str(vars(cls)["_saved_as"])
 
 # %% ../../nbs/internals/store/00_state.ipynb #2e8b91b0
 def _timestamp(text: str, zone: str | None) -> pd.Timestamp:
@@ -201,8 +176,8 @@ class Parts:
             items = self._node([value.data, value.indices, value.indptr])
             return {"kind": kind.__name__, "shape": list(map(int, value.shape)), "items": items}
         if _is_ours(value):
-            tag, state = _tag_of(kind), value._asdict() if hasattr(value, "_fields") else vars(value)
-            return {"kind": "lefa", "tag": tag, "state": self._state(state)}
+            state = {name: getattr(value, name) for name in stored_names(kind) if hasattr(value, name)}
+            return {"kind": "lefa", "tag": _tag_of(kind), "state": self._state(state)}
         attributes = {} if isinstance(value, type) else getattr(value, "__dict__", {})
         ours = {name: item for name, item in attributes.items() if _holds_ours(item, {id(value)})}
         if ours:
@@ -275,6 +250,16 @@ def records_in(stored: Any) -> list[Stored]:
     return list(found.values())
 
 # %% ../../nbs/internals/store/00_state.ipynb #2f427620
+def _check_record(record: Stored, cls: type) -> None:
+    if unknown := sorted(record.state.keys() - stored_names(cls)):
+        raise ValueError(f"its {record.tag!r} holds {unknown}, which this lefa does not know")
+    stated = attributes_of(cls)
+    lacking = [name for name in stated if name not in record.state]
+    unfitted = issubclass(cls, BaseEstimator) and lacking == stated
+    if lacking and not unfitted:
+        raise ValueError(f"its {record.tag!r} lacks {lacking}")
+
+
 def put_together(stored: Any) -> Any:
     """`stored`, with an object in place of each record."""
     made: dict[int, Any] = {}
@@ -289,12 +274,19 @@ def put_together(stored: Any) -> Any:
         if not isinstance(value, Stored):
             return value
         if id(value) not in made:
-            cls = object if value.tag == "leaf" else _class_of(value.tag)
-            if issubclass(cls, tuple):  # a named tuple can't be filled in afterwards
-                made[id(value)] = cls(**build(value.state))
-            else:
-                made[id(value)] = empty = value.shell if value.tag == "leaf" else object.__new__(cls)
-                vars(empty).update(build(value.state))
+            state = dict(value.state)
+            made[id(value)] = value.shell if value.tag == "leaf" else begin(value, state)
+            for name, item in state.items():
+                vars(made[id(value)])[name] = build(item)
         return made[id(value)]
+
+    def begin(record: Stored, state: dict[str, Any]) -> Any:
+        """The new object. What its constructor is given is taken out of `state`."""
+        cls = class_of(record.tag)
+        _check_record(record, cls)
+        if not issubclass(cls, BaseEstimator | tuple):
+            return object.__new__(cls)
+        names = attributes_of(cls) if issubclass(cls, tuple) else arguments_of(cls)
+        return cls(**{name: build(state.pop(name)) for name in names if name in state})
 
     return build(stored)

@@ -22,7 +22,7 @@ from sklearn.model_selection import GridSearchCV
 import lefa
 from lefa.evaluation.catalog import standalone
 from lefa.store.migrations import FORMAT
-from lefa.store.state import Parts, read_tree, records_in
+from lefa.store.state import Parts
 
 FOLDER = Path(__file__).parents[1] / "saved_models"
 FILES = sorted(FOLDER.glob("*/*.lefa"))
@@ -69,24 +69,9 @@ def test_it_predicts_as_when_it_was_saved(file):
     np.testing.assert_allclose(found["numbers"], expected["numbers"], atol=1e-3)
 
 
-def attributes_by_tag(model):
-    parts, found = Parts(model), {}
-    for record in records_in(read_tree(parts.tree, parts.arrays, parts.leaves)):
-        found.setdefault(record.tag, set()).update(record.state)
-    return found
-
-
 @pytest.fixture(scope="module")
 def todays_models():
     return dict(fitted_models())
-
-
-@pytest.mark.parametrize("folder", sorted({file.parent for file in FILES}), ids=lambda folder: folder.name)
-def test_migrated_models_hold_the_attributes_of_todays(folder, todays_models):
-    today = attributes_by_tag(list(todays_models.values()))
-    migrated = attributes_by_tag([loaded(file) for file in folder.glob("*.lefa")])
-    shared = today.keys() & migrated.keys()
-    assert {tag: migrated[tag] for tag in shared} == {tag: today[tag] for tag in shared}
 
 
 def test_only_what_the_user_passed_in_is_left_to_skops(todays_models):

@@ -5,9 +5,9 @@ import json
 import pickle
 import re
 import sys
-import types
 import zipfile
-from importlib import metadata
+from functools import cache
+from importlib import import_module, metadata
 
 import numpy as np
 import pandas as pd
@@ -32,8 +32,9 @@ from sklearn.svm import SVC
 from sklearn.utils import get_tags
 from test_contract import ESTIMATORS, X, Y, messy_table
 
+import lefa
 from lefa import BinaryRelevance, Dataset, MajorityClassifier, MDCStratifiedKFold, load, make_mdc_scorer, save
-from lefa.store import migrations, state
+from lefa.store import state
 from lefa.store.format_one import split_leaves
 from lefa.store.migrations import FORMAT
 
@@ -84,7 +85,11 @@ def test_every_public_estimator_comes_back_the_same(estimator, path):
     features, labels = messy_table()
     if is_classifier(estimator) and not get_tags(estimator).target_tags.multi_output:
         labels = labels["text"]
-    assert_round_trip(clone(estimator).fit(features, labels), features, path)
+    model = clone(estimator).fit(features, labels)
+    loaded = assert_round_trip(model, features, path)
+    assert {name for name in vars(model) if name.endswith("_")} <= set(vars(loaded)), (
+        "annotate it in the class"
+    )
     assert b"lefa." not in members(path)["tree.json"]
     if not any(hasattr(value, "fit") for value in estimator.get_params().values()):
         assert list(members(path)) == ["lefa.json", "tree.json", "arrays.npz"]
@@ -184,12 +189,41 @@ def test_a_loaded_model_can_be_saved_again_and_refitted(path):
     np.testing.assert_equal(model.fit(X, Y).predict(X), BinaryRelevance().fit(X, Y).predict(X))
 
 
-def test_a_file_outlives_a_class_moving_to_another_module(saved, monkeypatch):
-    moved = types.ModuleType("lefa.mdc.moved")
-    moved.Renamed = type("Renamed", (BinaryRelevance,), {})
-    monkeypatch.setitem(sys.modules, moved.__name__, moved)
-    monkeypatch.setitem(state._TAGS, "binary_relevance", "mdc.moved.Renamed")
-    assert type(load(saved)) is moved.Renamed
+NEW_METHOD = """
+import numpy as np
+from lefa import MDCClassifier
+
+class {name}(MDCClassifier):
+    _saved_as = "first_row"
+    first_: np.ndarray
+
+    def __init__(self, {arguments}):
+        self.power = power
+        {more}
+
+    def _fit(self, X, codes):
+        self.first_, self.scratch_ = codes[0], X
+
+    def _predict_proba(self, X):
+        return [np.eye(k)[[code] * len(X)] for k, code in zip(self.n_classes_, self.first_)]
+"""
+
+
+def test_a_new_method_is_saved_and_outlives_a_move_and_a_new_argument(path, tmp_path, monkeypatch):
+    def install(module, **parts):
+        (folder := tmp_path / module).mkdir()
+        (folder / f"{module}.py").write_text(NEW_METHOD.format(**parts))
+        monkeypatch.setattr(lefa, "__path__", [lefa.__path__[0], str(folder)])
+        monkeypatch.setattr(state, "tag_homes", cache(scan))
+        return getattr(import_module(f"lefa.{module}"), parts["name"])
+
+    scan = state.tag_homes.__wrapped__
+    save(install("early", name="First", arguments="power=1", more="")(power=2).fit(X, Y), path)
+    moved = install("later", name="Renamed", arguments="power=1, k=5", more="self.k = k")
+    model = load(path)
+    assert (type(model), model.get_params()) == (moved, {"power": 2, "k": 5})
+    assert (model.predict(X) == Y[0]).all()
+    assert not hasattr(model, "scratch_")
 
 
 def test_an_untrusted_function_is_named_and_not_even_imported(path, tmp_path, monkeypatch):
@@ -241,9 +275,11 @@ def test_damage_anywhere_is_refused_or_harmless(saved):
     [
         ("lefa.json", f'"format": {FORMAT}'.encode(), b'"format": 99', "format 99, newer.*Upgrade"),
         ("tree.json", b'"binary_relevance"', b'"future_method"', "'future_method'.*newer lefa"),
+        ("tree.json", b'"n_jobs"', b'"n_gpus"', "'binary_relevance' holds .'n_gpus'"),
+        ("tree.json", b', "approximate_": false', b"", "'binary_relevance' lacks .'approximate_'"),
     ],
 )
-def test_a_newer_file_is_refused(saved, member, old, new, message):
+def test_a_file_that_is_newer_or_not_as_its_classes_state_is_refused(saved, member, old, new, message):
     rewrite(saved, member, old, new)
     with pytest.raises(ValueError, match=message):
         load(saved)
@@ -300,27 +336,3 @@ def test_a_model_that_answers_at_random_has_no_probes_to_fail(random_state, path
     save(DummyClassifier(strategy="uniform", random_state=random_state).fit(X, Y[:, 0]), path)
     assert json.loads(members(path)["tree.json"])[1] is None
     assert len(load(path).predict(X)) == len(X)
-
-
-def test_steps_apply_in_order_from_the_files_format(monkeypatch):
-    def wrap(record):
-        record.state["part"] = state.Stored("part", {"size": record.state.pop("k")})
-
-    steps = [
-        [("old", migrations.rename(n="k")), ("old", migrations.retag("new"))],
-        [("new", wrap), ("part", migrations.reshape("size", lambda size: 2 * size))],
-        [("part", migrations.add(unit="g")), ("new", migrations.drop("scratch"))],
-    ]
-    monkeypatch.setattr(migrations, "_STEPS", steps)
-    first, second = state.Stored("old", {"n": 3, "scratch": 0}), state.Stored("new", {"k": 3, "n": 1})
-    migrations.migrate({"twice": (first, [first])}, 1)
-    migrations.migrate(state.Stored("leaf", {"steps": np.array([second])}), 2)
-    assert (first.tag, list(first.state), list(second.state)) == ("new", ["part"], ["n", "part"])
-    assert first.state["part"].state == second.state["part"].state == {"size": 6, "unit": "g"}
-
-
-def test_a_new_fitted_attribute_goes_only_to_fitted_estimators():
-    fitted, unfitted = state.Stored("kram", {"k": 3, "classes_": []}), state.Stored("kram", {"k": 3})
-    for record in (fitted, unfitted):
-        migrations.add_fitted(scale_=1.0)(record)
-    assert (fitted.state, unfitted.state) == ({"k": 3, "classes_": [], "scale_": 1.0}, {"k": 3})
