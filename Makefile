@@ -10,7 +10,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 LOWEST := tests/release/test_install.py::test_the_lowest_versions_run_the_quickstart_and_the_report
 REPRODUCTIONS := $(basename $(notdir $(wildcard nbs/reproduce/*.ipynb)))
 
-.PHONY: help setup report predict run-report run-predict lab data export lint test docs serve readme test-release test-lowest reproduce reproduce-rivals
+.PHONY: help setup report predict lab data export lint test docs serve readme test-release test-lowest reproduce reproduce-rivals
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z%-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -18,29 +18,22 @@ help: ## List the targets
 setup: ## Install lefa and its tools into .venv
 	@$(PYTHON) .ci/bootstrap.py
 
-# Variables on the command line become the notebook's parameters, exactly as typed: quoted for the
-# shell, and never expanded by make. Those that are meant for the environment are left to it.
+# `make predict TOP_K=3` is `lefa predict --top-k=3`. A value goes exactly as typed: quoted for the shell,
+# and never expanded by make. Variables that are meant for the environment are left to it.
 GIVEN := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
 GIVEN := $(filter-out PYTHON LEFA_% %_NUM_THREADS,$(GIVEN))
 ifneq ($(filter report predict,$(MAKECMDGOALS)),)
 unexport GIVEN $(GIVEN)
 endif
+option = '--$(shell echo $1 | tr A-Z_ a-z-)=$(subst ','\'',$2)'
+unless_given = $(if $(strip $(foreach name,$(filter $1 $2,$(GIVEN)),$(value $(name)))),,--$2=$3)
+OPTIONS = $(foreach name,$(GIVEN),$(if $(value $(name)),$(call option,$(name),$(value $(name)))))
 
-# A failed run leaves its message in a file named for this make process, and make stops with that
-# message, which is then the last line.
-FAILURE = .venv/.failure-$$PPID
-stop_if = $(if $1,$(error $1),:)
-STOP_IF_FAILED = $(call stop_if,$(shell cat $(FAILURE) 2>/dev/null && rm $(FAILURE)))
+report: setup ## Compare methods and save the best: DATA=my.csv TARGETS=a,b, or else the penguins
+	@$(PY) -m lefa report $(OPTIONS) $(call unless_given,DATA,data,penguins)
 
-run-report run-predict: run-%: setup
-	@LEFA_FAILURE_FILE=$(FAILURE) $(PY) -m lefa.reporting.launch $* \
-		$(foreach name,$(GIVEN),'$(name)=$(subst ','\'',$(value $(name)))')
-
-report: run-report ## Compare methods and save the best: DATA=my.csv TARGETS=a,b, or else the penguins
-	@$(STOP_IF_FAILED)
-
-predict: run-predict ## Label a file with a saved model: MODEL=out/latest DATA=new.csv
-	@$(STOP_IF_FAILED)
+predict: setup ## Label a file with a saved model: MODEL=out/latest DATA=new.csv
+	@$(PY) -m lefa predict $(OPTIONS) $(call unless_given,DATA,data,penguins) $(call unless_given,MODEL,model,none)
 
 lab: setup ## Open the notebooks in JupyterLab
 	$(PY) -m jupyterlab $(LAB_OPTIONS) nbs

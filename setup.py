@@ -23,6 +23,7 @@ setup(
     extras_require={name: needs.split() for name, needs in config["extras"].items() if name not in meta},
     packages=[*find_packages(include=["lefa", "lefa.*"]), "lefa.notebooks"],
     package_dir={"lefa": "lefa", "lefa.notebooks": "nbs/run"},  # where lefa.notebook_path looks
+    entry_points={"console_scripts": ["lefa=lefa.reporting.command:main"]},
     package_data={
         "lefa": ["py.typed"],
         "lefa.data": ["builtin/*"],

@@ -28,7 +28,7 @@ _MODULES = {
     "store.archive": ["load", "save"],
     "data.table": ["read_table"],
     "evaluation.compare": ["compare"],
-    "reporting.launch": ["notebook_path"],
+    "reporting.command": ["notebook_path"],
     "reporting.predict": ["predict_file"],
     "reporting.report": ["make_report"],
     "ial.correlation": ["correlation_index"],

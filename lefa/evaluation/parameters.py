@@ -32,7 +32,7 @@ def _kind_by_shape(value: Any, kinds: list[Any]) -> Any:
     return by_base[list] if text.startswith("[") or "," in text else kinds[0]
 
 
-def _convert(name: str, value: Any, kind: Any) -> Any:
+def convert_parameter(name: str, value: Any, kind: Any) -> Any:
     """`value` as the type `kind`, or a ValueError that names the parameter."""
     if get_origin(kind) in (Union, types.UnionType):
         kinds = [option for option in get_args(kind) if option is not type(None)]
@@ -40,12 +40,12 @@ def _convert(name: str, value: Any, kind: Any) -> Any:
         if blank and len(kinds) < len(get_args(kind)):
             return None
         if any(get_origin(kind) is list for kind in kinds):
-            return _convert(name, value, _kind_by_shape(value, kinds))
-        return _convert(name, value, kinds[0]) if len(kinds) == 1 else value
+            return convert_parameter(name, value, _kind_by_shape(value, kinds))
+        return convert_parameter(name, value, kinds[0]) if len(kinds) == 1 else value
     base = get_origin(kind) or kind
     if base is list:
         (item_kind,) = get_args(kind) or (Any,)
-        return [_convert(name, item, item_kind) for item in as_list(value)]
+        return [convert_parameter(name, item, item_kind) for item in as_list(value)]
     if base not in _WANTED:
         return value
     try:
@@ -101,4 +101,4 @@ def check_parameters(namespace: dict[str, Any]) -> None:
                 raise unknown_name_error("parameter", name, names)
     for name in names:
         if name in kinds and name in namespace:
-            namespace[name] = _convert(name, namespace[name], kinds[name])
+            namespace[name] = convert_parameter(name, namespace[name], kinds[name])

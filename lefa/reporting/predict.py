@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from tqdm.auto import tqdm
 
 from ..core.checks import check_choice, check_count
 from ..core.names import as_names
@@ -126,7 +127,8 @@ class _Run:
             self.first = next(self.predictions)
         self.tally, self.files = Tally(model, wishes), _files_for(self.first)
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, progress: tqdm) -> None:
+        progress.total = self.first.piece.file_rows
         with ExitStack() as stack, collect_cautions() as later:
             writers = [
                 stack.enter_context(one(folder / name, self.first)) for name, one in self.files.items()
@@ -135,6 +137,7 @@ class _Run:
                 self.tally.add(last)
                 for write in writers:
                     write(last)
+                progress.update(len(last.labels))
         self.cautions = [*dict.fromkeys(self.cautions + later), *label_cautions(self.tally)]
         self.summary = write_summary(self.tally, self.model_file)
         if _WORKBOOK_FILE not in self.files:
@@ -194,6 +197,7 @@ def predict_file(
     encoding: str | None = None,
     header: int | list[int] | None = None,
     day_first: bool | None = None,
+    verbose: bool = False,
 ) -> PredictedFile:
     """Label the rows of a file, and write them out with a prediction and a confidence for each target.
 
@@ -227,6 +231,8 @@ def predict_file(
         Other libraries' types that a saved model may hold, as in `load`.
     sheet, delimiter, decimal, encoding, header, day_first : optional
         How to read the file, as in `read_table`.
+    verbose : bool, default=False
+        Whether to show progress.
 
     Returns
     -------
@@ -272,9 +278,10 @@ def predict_file(
     reading: dict[str, Any] = {"sheet": sheet, "delimiter": delimiter, "decimal": decimal}
     reading |= {"encoding": encoding, "header": header, "day_first": day_first}
     model = parent / "latest" if model is None else model
-    run = _Run(model, data, Wishes(use_known, precision, top_k, explain), as_names(trusted), reading)
-
-    folder = publish(parent, f"{run.first.piece.data.name[:_LONGEST_NAME]}-predictions", run.write)
+    with tqdm(desc="Labelling", unit=" rows", leave=False, disable=not verbose) as progress:
+        run = _Run(model, data, Wishes(use_known, precision, top_k, explain), as_names(trusted), reading)
+        name = f"{run.first.piece.data.name[:_LONGEST_NAME]}-predictions"
+        folder = publish(parent, name, lambda draft: run.write(draft, progress))
     paths = "\n".join(f"Wrote {Path(output) / folder.name / file}" for file in [*run.files, _PAGE_FILE])
     text = f"{opening_text(run.summary, run.cautions)}\n\n{paths}"
     return PredictedFile(folder, run.tally.scores(), run.page, text)

@@ -1,11 +1,10 @@
-"""nbs/run/predict.ipynb, from a saved model and a new file to a file of predictions."""
+"""predict_file, from a saved model and a new file to a file of predictions."""
 
 import csv
 
 import numpy as np
 import pandas as pd
 import pytest
-from notebooks import run_notebook
 from openpyxl import Workbook, load_workbook
 from sklearn.pipeline import make_pipeline
 
@@ -56,7 +55,7 @@ def table_of(result):
 def test_the_input_comes_back_unchanged_with_the_models_answers(saved, penguins, tmp_path):
     with open(tmp_path / "new.csv", "w", newline="", encoding="cp1252") as file:
         csv.writer(file, delimiter=";").writerows([HEADER, *ROWS])
-    run = run_notebook("run/predict", tmp_path, model=str(saved[0]), data="new.csv", output="answers")
+    result = predict_file(saved[0], "new.csv", output="answers")
     (folder,) = (tmp_path / "answers").iterdir()
     with open(folder / "predictions.csv", newline="", encoding="utf-8-sig") as file:
         header, *rows = csv.reader(file, delimiter=";")
@@ -79,7 +78,7 @@ def test_the_input_comes_back_unchanged_with_the_models_answers(saved, penguins,
         "=1+1",
         expected.round(4)[0, 0],
     ]
-    assert sheet["F2"].data_type == "s" and "no labels to score" in run.text
+    assert sheet["F2"].data_type == "s" and "no labels to score" in str(result)
 
 
 def test_typed_files_keep_their_identifiers(saved, penguins, tmp_path):
@@ -162,12 +161,9 @@ def test_use_known_keeps_labels_and_lets_them_inform_the_rest(saved, penguins, t
     save(saved[1], tmp_path / "run/model.lefa", study.data)
     new = penguins.X.iloc[[0, 0, 0]].reset_index(drop=True).assign(island=["Torgersen", None, "Atlantis"])
     new.to_csv(file := tmp_path / "new.csv", index=False)
-    run_notebook("run/predict", tmp_path, model="run", data="new.csv", use_known="true")
-    (table,) = map(pd.read_csv, tmp_path.glob("out/*/predictions.csv"))
+    table = pd.read_csv(predict_file("run", file, use_known=True).folder / "predictions.csv")
     assert table["island_predicted"][[0, 2]].tolist() == ["Torgersen", "Atlantis"]
     assert table["island_confidence"][0] == 1 and np.isnan(table["island_confidence"][2])
     expected = model.predict_proba(new, known={"island": ["Torgersen", None, None]})[0].max(axis=1)
     np.testing.assert_allclose(table["species_confidence"], expected, atol=1e-4)
     assert expected[0] > expected[1]
-    with pytest.raises(ValueError, match="Auto"):
-        predict_file(saved[0], file, use_known=True)

@@ -1,4 +1,4 @@
-"""nbs/run/report.ipynb, from a file to a run's folder."""
+"""make_report, from a file to a run's folder."""
 
 import json
 import re
@@ -6,22 +6,35 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from notebooks import run_notebook
 from sklearn.model_selection import cross_val_score
 
-from lefa import AutoMDCClassifier, BinaryRelevance, MDCStratifiedKFold, load, load_dataset, predict_file
+from lefa import (
+    AutoMDCClassifier,
+    BinaryRelevance,
+    MDCStratifiedKFold,
+    load,
+    load_dataset,
+    make_report,
+    predict_file,
+)
 from lefa.reporting import trial as trial_module
 from lefa.reporting.cautions import write_cautions
 from lefa.reporting.study import prepare_study
 from lefa.reporting.trial import _approximates, _fold_limit, models_to_keep, run_trial
 
-QUICK = {"methods": "BR", "folds": 3, "minutes": "none"}
+QUICK = {"methods": "BR", "folds": 3, "minutes": None, "verbose": False}
 TARGETS = "species,island,sex"
 
 
-def report(folder, **parameters):
-    run = run_notebook("run/report", folder, **QUICK | parameters)
-    return run, (folder / parameters.get("output", "out") / "latest").resolve()
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def report(**settings):
+    """What a report prints, and its folder."""
+    made = make_report(**{"data": "penguins", "output": "out"} | QUICK | settings)
+    return str(made), made.folder
 
 
 def scores(folder):
@@ -43,21 +56,20 @@ def file(birds, tmp_path):
     return write
 
 
-def test_the_report_on_penguins(tmp_path):
-    run, folder = report(tmp_path, seed=7, output="my runs")
+def test_the_report_on_penguins():
+    text, folder = report(seed=7, output="my runs")
     assert {file.name for file in folder.iterdir()} == {
         "report.html",
         "model.lefa",
         "scores.csv",
         "parameters.json",
     }
-    assert f"Report: my runs/{folder.name}/report.html" in run.text
-    assert not [output for output in run.outputs if output.get("name") == "stderr"]
+    assert f"Report: my runs/{folder.name}/report.html" in text
 
     penguins, cv = load_dataset("penguins"), MDCStratifiedKFold(3, shuffle=True, random_state=7)
     expected = cross_val_score(BinaryRelevance(), penguins.X, penguins.Y, cv=cv)
     assert scores(folder).query("method == 'BR'")["hamming"].tolist() == pytest.approx(expected)
-    assert re.search(rf"BR +{expected.mean():.3f}", run.text) and "Warning" not in run.text.replace(
+    assert re.search(rf"BR +{expected.mean():.3f}", text) and "Warning" not in text.replace(
         "Warning: Classes", ""
     )
     refitted = BinaryRelevance().fit(penguins.X, penguins.Y)
@@ -80,7 +92,7 @@ def test_the_report_on_penguins(tmp_path):
     assert re.findall(r'(?:src|href)="(.{14})', page) == ["data:image/png"]
     assert "<script" not in page and "import " not in page
 
-    again = report(tmp_path, **json.loads((folder / "parameters.json").read_text()))[1]
+    again = report(**json.loads((folder / "parameters.json").read_text()))[1]
     assert again != folder and scores(again).equals(scores(folder))
 
 
@@ -90,8 +102,8 @@ def test_a_european_file_and_a_workbook_score_as_the_clean_file(birds, tmp_path)
     european = "Manchots de l’Antarctique\r\n" + table.to_csv(index=False, sep=";", decimal=",")
     (tmp_path / "european.csv").write_bytes(european.encode("cp1252"))
     table.to_excel(tmp_path / "book.xlsx", index=False, startrow=2)
-    names = {"clean.csv": TARGETS, "european.csv": "[Species, island, sex]", "book.xlsx": TARGETS.split(",")}
-    folder = report(tmp_path, data="european.csv", targets=names.pop("european.csv"))[1]
+    names = {"clean.csv": TARGETS, "european.csv": "Species, island, sex", "book.xlsx": TARGETS.split(",")}
+    folder = report(data="european.csv", targets=names.pop("european.csv"))[1]
     for name, targets in names.items():
         trial = run_trial(prepare_study(tmp_path / name, targets, folds=3), "BR")
         assert trial.folds["hamming"].tolist() == pytest.approx(scores(folder)["hamming"].tolist())
@@ -102,7 +114,7 @@ def test_odd_names_and_labels_stay_text(birds, file, tmp_path):
     odd = "<script>alert(1)</script>"
     table = birds.replace({"Adelie": odd, "male": "=1+1", "Dream": r"$\bad$"})
     data = file(table.rename(columns={"sex": "<img src=x>", "body_mass_g": "<b>mass"}))
-    folder = report(tmp_path, data=data, targets="species,island,<img src=x>", methods="$x^$=BR")[1]
+    folder = report(data=data, targets="species,island,<img src=x>", methods="$x^$=BR")[1]
     page = (folder / "report.html").read_text("utf-8")
     assert "&lt;script&gt;" in page and "&lt;b&gt;mass" in page and ">=1+1<" in page
     assert not re.search("<script|<img src=x|<b>mass", page)
@@ -112,14 +124,14 @@ def test_group_time_ignore_kinds_and_metric_take_effect(birds, file, tmp_path):
     order = np.random.default_rng(0).permutation(344)
     days = pd.Series(pd.date_range("2020-01-01", periods=344)[order])
     data = file(nest=order // 4, day=days.dt.strftime("%d/%m/%Y"), ring=np.arange(344), tag=order + 0)
-    settings = {"group": "Nest", "time": "day", "ignore": "island,nest", "kinds": "tag=number"}
-    run, folder = report(tmp_path, data=data, targets="species,sex", metric="macro_f1", **settings)
-    for train, test in run["report"]._study.data.splits:
+    settings = {"group": "Nest", "time": "day", "ignore": "island,nest", "kinds": {"tag": "number"}}
+    text, folder = report(data=data, targets="species,sex", metric="macro_f1", **settings)
+    for train, test in prepare_study(data, "species,sex", folds=3, **settings).data.splits:
         assert days[train].max() < days[test].min() and not set(order[train] // 4) & set(order[test] // 4)
     model = load(folder / "model.lefa")
     assert model.preparer_.kinds_ == dict.fromkeys([*birds.columns[:4], "tag"], "number")
     assert model.preparer_.robust
-    assert model.report_["metric"] == "macro_f1" and "on macro F1" in run.text
+    assert model.report_["metric"] == "macro_f1" and "on macro F1" in text
     assert "Left out &#39;ring&#39;, as identifiers" in (folder / "report.html").read_text("utf-8")
 
 
@@ -141,10 +153,10 @@ def test_a_sparse_file_with_one_target(tmp_path):
         "@data",
     ]
     (tmp_path / "s.arff").write_text("\n".join(head + rows))
-    run, _ = report(tmp_path, data="s.arff")
-    assert "gets 100.0% of the labels right" in run.text
-    run = run_notebook("run/predict", tmp_path, data="s.arff")
-    assert pd.read_csv(run["result"].folder / "predictions.csv")["y_predicted"].tolist() == list("ab" * 15)
+    text, _ = report(data="s.arff")
+    assert "gets 100.0% of the labels right" in text
+    result = predict_file("out/latest", "s.arff")
+    assert pd.read_csv(result.folder / "predictions.csv")["y_predicted"].tolist() == list("ab" * 15)
 
 
 REFUSALS = [
@@ -260,8 +272,8 @@ def test_the_saved_model_is_the_best_of_those_asked_for_and_may_be_foreign(study
 def test_a_survey_export_goes_from_report_to_predictions(tmp_path):
     rows = [f"{i % 2 + i / 100},{'oak;elm' if i % 2 else 'oak'}" for i in range(30)]
     (tmp_path / "survey.csv").write_text("\n".join(["size,trees", "1,2", *rows]))
-    settings = {"targets": "trees", "header": "1,2", "multi_select": "trees"}
-    _, folder = report(tmp_path, data=str(tmp_path / "survey.csv"), **settings)
+    settings = {"targets": "trees", "header": [1, 2], "multi_select": "trees"}
+    _, folder = report(data=str(tmp_path / "survey.csv"), **settings)
     (tmp_path / "new.csv").write_text("size\n1\n0.2\n1.2\n")
     result = predict_file(folder, tmp_path / "new.csv", output=tmp_path)
     assert pd.read_csv(result.folder / "predictions.csv")["trees: elm_predicted"].tolist() == [False, True]
