@@ -8,7 +8,7 @@ __all__ = []
 # %% ../../nbs/5_auto/02_members.ipynb #43d74882
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -104,7 +104,7 @@ class KernelRidgeMember(Member):
             affordable = max(task.deadline - now, 0) / 2 / (now - start)  # as a multiple of that fit
             if (size := min(size, int(small * affordable**0.5))) > small:
                 model, held_out = fit_with(size)
-        model.means = task.priors
+        model = replace(model, intercept=task.priors)
         task.views[self.name] = held_out[1] + task.priors  # by folds, for the neighbours below
         return model, held_out[0] + task.priors
 

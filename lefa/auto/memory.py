@@ -13,25 +13,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import Matrix, row_chunks, squared_distances
+from ..core.arrays import Matrix
 from ..core.inputs import take_rows
 from ..core.sampling import sample_rows
 from ..features.text import spellings, split_words
 from ..features.views import Views, inputs_of
+from ..learners.nearest import nearest_rows
 
 # %% ../../nbs/5_auto/24_memory.ipynb #62168803
-def nearest_rows(X: Matrix, stored: Matrix, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each row of X, the positions of its k nearest stored rows and the distances, both (n, k)."""
-    stored, positions, distances = stored.astype(np.float64), [], []
-    for rows in row_chunks(X.shape[0], stored.shape[0]):
-        squared = squared_distances(X[rows], stored)
-        near = np.sort(np.argpartition(squared, k - 1, axis=1)[:, :k], axis=1)
-        near = np.take_along_axis(near, np.take_along_axis(squared, near, 1).argsort(1, kind="stable"), 1)
-        positions.append(near)
-        distances.append(np.sqrt(np.take_along_axis(squared, near, 1)))
-    return np.vstack(positions), np.vstack(distances)
-
-
 def unknown_share(text: str, vocabulary: set[str]) -> float:
     """The share of a text's words that are not in `vocabulary`; NaN if it has none."""
     words = [word for word in split_words(text) if word[0].isalnum()]
@@ -88,7 +77,7 @@ class Memory:
                 strange |= (shares >= _MOST_UNKNOWN) | (np.isnan(shares) & (not self.wordless[at]))
         reference = self.rows[sample_rows(len(self.index), _REFERENCE_ROWS, 0)]
         if len(self.index) > 1:
-            usual = nearest_rows(reference.astype(np.float64), reference, 2)[1].max()  # 1 is the row itself
+            usual = nearest_rows(reference, reference, 2)[1].max()  # 1 is the row itself
             distances = nearest_rows(matrices.get("wide", matrices["compact"]), reference, 1)[1][:, 0]
             strange |= distances > _FARTHEST * max(usual, 1.0)
         return np.asarray(strange)

@@ -107,7 +107,7 @@ class KRAMClassifier(MDCClassifier):
         k = self.n_neighbors_
         if k == 0:  # a single training row has no neighbour
             return append_columns(X, np.zeros((X.shape[0], sum(self.n_classes_))))
-        counts = count_labels(self.codes_, self.n_classes_, nearest_rows(self.pool_, X, k, own))
+        counts = count_labels(self.codes_, self.n_classes_, nearest_rows(X, self.pool_, k, own)[0])
         return append_columns(X, counts / k if self.normalize else counts)
 
     def _predict(self, X: Matrix) -> np.ndarray:

@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../nbs/2_lefa/10_crossfit.ipynb #1085c27e
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..core.hardware import in_threads
 from ..core.sampling import sample_rows
 from ..core.targets import class_blocks, class_priors, one_hot
 from .neighbors import knn_estimate
-from ..learners.ridge import TunedKernelRidge, label_targets
+from ..learners.ridge import KernelExpansion, fit_ridge, label_targets
 
 # %% ../../nbs/2_lefa/10_crossfit.ipynb #da88114f
 def cross_fit_votes(
@@ -93,7 +94,8 @@ class LabelEstimator:
     """What it takes to estimate a new row's labels. With no `ridge`, neighbours are found in the features."""
 
     _saved_as = "voters"
-    ridge: TunedKernelRidge | None
+
+    ridge: KernelExpansion | None
     points: Matrix  # the reference rows, in the space where neighbours are found
     codes: np.ndarray  # their labels
     n_classes: list[int]
@@ -183,21 +185,23 @@ def fit_label_estimator(
     `fit_encoders` takes each row's fold, and returns a second model to mix with the ridge model.
     """
     reference = sample_rows(len(codes), max_exact_rows, seed)
-    ridge = TunedKernelRidge(seed, max_exact_rows=max_exact_rows) if learned else None
+    ridge = partial(fit_ridge, reference=reference, seed=seed, max_exact_rows=max_exact_rows)
     informative = np.ones(len(n_classes), dtype=bool)
     model = LabelEstimator(
-        ridge, X[reference], codes[reference], n_classes, informative, k, normalize, vote_share
+        None, X[reference], codes[reference], n_classes, informative, k, normalize, vote_share
     )
     if not cross_fit or len(codes) == 1:
-        if ridge is not None:
-            model.points = ridge.fit(X, label_targets(codes, n_classes)).predict(model.points)
+        if learned:
+            model.ridge, _, (model.points,) = ridge(
+                X, label_targets(codes, n_classes), np.zeros(len(codes), int)
+            )
         return model, one_hot(codes, n_classes)
 
     folds = _deal_folds(len(codes), reference, seed)
     held_out, spaces = X, [model.points] * (folds.max() + 1)
-    if ridge is not None:
+    if learned:
         T = label_targets(codes, n_classes)
-        scores, by_model = ridge.fit_folds(X, T, folds, reference)
+        model.ridge, scores, by_model = ridge(X, T, folds)
         if fit_encoders is not None:
             encoders = fit_encoders(folds)
             model.encoder_share = _mix_in(encoders, X, T, folds, reference, scores, by_model)
@@ -208,6 +212,6 @@ def fit_label_estimator(
     votes = cross_fit_votes(
         spaces, reference, held_out, codes, n_classes, folds, k, normalize, n_jobs, verbose
     )
-    if ridge is None:
+    if not learned:
         model.informative = beats_chance(votes, codes, n_classes)
     return model, model.finish(votes, held_out)

@@ -6,15 +6,13 @@
 __all__ = []
 
 # %% ../../nbs/internals/learners/03_landmarks.ipynb #d54da10e
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from ..core.arrays import Matrix, row_chunks
+from ..core.arrays import Matrix
 from ..core.sampling import sample_rows
-from .ridge import Kernel, choose_kernel
+from .ridge import Kernel, KernelExpansion, choose_kernel, nystroem_sums, solve_nystroem
 
 # %% ../../nbs/internals/learners/03_landmarks.ipynb #ffba63b3
 _EXACT_ROWS = 2000
@@ -23,21 +21,6 @@ _FEWEST_LANDMARKS = 1000
 
 def count_landmarks(n_rows: int) -> int:
     return min(n_rows, max(int((_EXACT_ROWS**3 / n_rows) ** 0.5), _FEWEST_LANDMARKS))
-
-
-@dataclass(eq=False)
-class LandmarkRidge:
-    """Scores are the kernel to the landmarks, times `coefs`, plus `means`."""
-
-    _saved_as = "landmark_ridge"
-    kernel: Kernel
-    landmarks: Matrix  # (M, m)
-    coefs: np.ndarray  # (M, K)
-    means: np.ndarray  # (K,)
-
-    def predict(self, X: Matrix) -> np.ndarray:
-        chunks = row_chunks(X.shape[0], len(self.coefs))
-        return np.vstack([self.kernel(X[rows], self.landmarks) @ self.coefs for rows in chunks]) + self.means
 
 # %% ../../nbs/internals/learners/03_landmarks.ipynb #54633d18
 _TUNING_ROWS = 500
@@ -65,9 +48,6 @@ def _left_out(P: np.ndarray, residuals: np.ndarray, units: np.ndarray) -> np.nda
     return result
 
 # %% ../../nbs/internals/learners/03_landmarks.ipynb #4aa135d8
-_JITTER = 1e-5  # keeps the matrix invertible when two landmarks coincide
-
-
 def fit_landmarks(
     X: Matrix,
     T: np.ndarray,
@@ -76,25 +56,19 @@ def fit_landmarks(
     groupings: list[np.ndarray],
     tuned: tuple[Kernel, float],
     chosen: np.ndarray,
-) -> tuple[LandmarkRidge, list[np.ndarray]]:
+) -> tuple[KernelExpansion, list[np.ndarray]]:
     """The model for centred targets T, and held-out scores of the rows at `judged`.
 
     The landmarks are the rows at `chosen`. Each of `groupings` numbers the judged rows' units, and
-    gives one array of scores.
+    gives one array of scores. The model's intercept is zero: `dataclasses.replace` gives it another.
     """
-    (kernel, ridge), roots = tuned, np.sqrt(weights)[:, None]
-    landmarks, normal = X[chosen], _JITTER * np.eye(len(chosen))
-    cross, judged_rows = np.zeros((len(normal), T.shape[1])), []
-    for rows in row_chunks(len(T), len(normal)):
-        C, inside = kernel(X[rows], landmarks), (chosen >= rows.start) & (chosen < rows.stop)  # (rows, M)
-        normal[inside] += ridge * C[chosen[inside] - rows.start]  # these rows of C are rows of G
-        C *= roots[rows]
-        normal += C.T @ C
-        cross += C.T @ (T[rows] * roots[rows])
-        judged_rows.append(C[judged[(judged >= rows.start) & (judged < rows.stop)] - rows.start])
-    L, C = linalg.cholesky(normal, lower=True, check_finite=False), np.vstack(judged_rows)
-    coefs = linalg.cho_solve((L, True), cross, check_finite=False)
-    residuals = T[judged] * roots[judged] - C @ coefs
+    (kernel, ridge), landmarks = tuned, X[chosen]
+    keep = np.isin(np.arange(len(T)), np.union1d(judged, chosen))
+    gram, cross, kept = nystroem_sums(kernel, X, T, landmarks, weights, keep)
+    place, roots = np.cumsum(keep) - 1, np.sqrt(weights[judged])[:, None]
+    coefs, L = solve_nystroem(gram, cross, kept[place[chosen]], ridge)  # the landmarks' rows of C are G
+    C = kept[place[judged]] * roots
+    residuals = T[judged] * roots - C @ coefs
     P = linalg.solve_triangular(L, C.T, lower=True, overwrite_b=True, check_finite=False).T
-    held_out = [T[judged] - _left_out(P, residuals, units) / roots[judged] for units in groupings]
-    return LandmarkRidge(kernel, landmarks, coefs, np.zeros(T.shape[1])), held_out
+    held_out = [T[judged] - _left_out(P, residuals, units) / roots for units in groupings]
+    return KernelExpansion(kernel, landmarks, coefs, np.zeros(T.shape[1])), held_out

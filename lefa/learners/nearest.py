@@ -6,13 +6,11 @@
 __all__ = []
 
 # %% ../../nbs/internals/learners/04_nearest.ipynb #200030c2
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from ..core.arrays import row_chunks, to_dense
+from ..core.arrays import Matrix, row_chunks, to_dense
 from .kernel import DENSE_FILL, KERNEL_CELLS
 
 # %% ../../nbs/internals/learners/04_nearest.ipynb #253d720b
@@ -20,13 +18,12 @@ _EXACT_IN_SINGLE = 2**21  # a squared length below this keeps every sum within f
 _MAX_DENSE_CELLS = 16_000_000
 
 
-def _search_form(reference: Any, X: Any) -> tuple[Any, Any]:
+def _search_form(reference: Matrix, X: Matrix) -> tuple[Matrix, Matrix]:
     """The two matrices in the form that multiplies fastest, with their distances unchanged."""
     values = [M.data if sparse.issparse(M) else M for M in (reference, X)]
     longest = max(row_norms(M, squared=True).max() for M in (reference, X))
     whole = longest < _EXACT_IN_SINGLE and all(np.array_equal(v, np.round(v)) for v in values)
-    if whole:
-        reference, X = reference.astype(np.float32), X.astype(np.float32)
+    reference, X = (M.astype(np.float32 if whole else np.float64, copy=False) for M in (reference, X))
     if not sparse.issparse(reference):
         centre = 0 if whole else reference.mean(axis=0)
         return reference - centre, to_dense(X) - centre
@@ -40,25 +37,31 @@ _TIE_TOLERANCE = 1e-11  # distances this close, relative to their size, differ o
 
 
 def _smallest(distances: np.ndarray, k: int, squared_lengths: np.ndarray) -> np.ndarray:
-    """The columns of each row's k smallest distances, shape (n, k), in no particular order."""
+    """The columns of each row's k smallest distances, shape (n, k), nearest first."""
     kth = np.partition(distances, k - 1, axis=1)[:, k - 1]
     slack = _TIE_TOLERANCE * (np.abs(kth) + squared_lengths)
     row, column = np.divmod(np.flatnonzero(distances <= (kth + slack)[:, None]), distances.shape[1])
     tied = distances[row, column] >= (kth - slack)[row]
     candidates = column[np.lexsort((tied, row))]  # row by row, with the ties last
     starts = np.searchsorted(row, np.arange(len(distances)))
-    return candidates[starts[:, None] + np.arange(k)]
+    columns = candidates[starts[:, None] + np.arange(k)]
+    columns = np.take_along_axis(columns, np.take_along_axis(distances, columns, 1).argsort(axis=1), 1)
+    steps = np.diff(np.take_along_axis(distances, columns, 1), axis=1, prepend=-np.inf)
+    ranks = np.cumsum(steps > slack[:, None], axis=1)  # tied columns share a rank
+    return np.take_along_axis(columns, np.lexsort((columns, ranks)), 1)
 
 # %% ../../nbs/internals/learners/04_nearest.ipynb #deee969f
-def nearest_rows(reference: Any, X: Any, k: int, own: np.ndarray | None = None) -> np.ndarray:
-    """The positions in `reference` of each row's k nearest rows, shape (n, k).
+def nearest_rows(
+    X: Matrix, reference: Matrix, k: int, own: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of X, its k nearest `reference` rows in order: their positions and distances (n, k).
 
     `own` holds each row's own position in `reference`, which is then left out, or -1 if it has none.
     """
     reference, X = _search_form(reference, X)
     norms = row_norms(reference, squared=True)
     columns = reference.T.tocsr() if sparse.issparse(reference) else reference.T
-    nearest = np.empty((X.shape[0], k), dtype=np.intp)
+    nearest, squared = np.empty((X.shape[0], k), dtype=np.intp), np.empty((X.shape[0], k))
     for rows in row_chunks(X.shape[0], max(reference.shape), KERNEL_CELLS):
         chunk = X[rows] if sparse.issparse(reference) else to_dense(X[rows])
         distances = safe_sparse_dot(-2 * chunk, columns, dense_output=True)
@@ -66,5 +69,8 @@ def nearest_rows(reference: Any, X: Any, k: int, own: np.ndarray | None = None) 
         if own is not None:
             inside = np.flatnonzero(own[rows] >= 0)
             distances[inside, own[rows][inside]] = np.inf
-        nearest[rows] = _smallest(distances, k, row_norms(chunk, squared=True))
-    return nearest
+        lengths = row_norms(chunk, squared=True)
+        nearest[rows] = _smallest(distances, k, lengths)
+        found = np.take_along_axis(distances, nearest[rows], 1) + lengths[:, None]
+        squared[rows] = np.where(found > _TIE_TOLERANCE * lengths[:, None], found, 0)  # equal rows are at 0
+    return nearest, np.sqrt(squared)

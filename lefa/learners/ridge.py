@@ -7,7 +7,6 @@ __all__ = []
 
 # %% ../../nbs/internals/learners/02_ridge.ipynb #a7cd4b59
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy import linalg
@@ -40,6 +39,7 @@ class Kernel:
     """exp(-gamma * distance), where `kind` is "gaussian", "exponential" or "manhattan"."""
 
     _saved_as = "ridge_kernel"
+
     kind: str
     gamma: float
 
@@ -113,130 +113,99 @@ def choose_kernel(X: Matrix, T: np.ndarray) -> tuple[Kernel, float]:
     kernel = min(errors, key=lambda kernel: np.float32(errors[kernel].min()))
     return kernel, float(RIDGES[errors[kernel].argmin()])
 
-# %% ../../nbs/internals/learners/02_ridge.ipynb #329c6b1d
-@dataclass
-class _Problem:
-    """What to fit: a model for each row of `sees`. The last one sees every fold."""
+# %% ../../nbs/internals/learners/02_ridge.ipynb #fc7c64b7
+@dataclass(frozen=True, eq=False)
+class KernelExpansion:
+    """Equation 2: the kernel to the `centres`, times `coefs`, plus `intercept`."""
+
+    _saved_as = "kernel_expansion"
 
     kernel: Kernel
-    ridge: float
-    X: Matrix
-    T: np.ndarray  # (n, K)
-    folds: np.ndarray  # (n,): each row's fold
-    sees: np.ndarray  # (models, folds): whether the model learns from the fold
+    centres: Matrix  # (M, m)
+    coefs: np.ndarray  # (M, K)
+    intercept: np.ndarray  # (K,)
 
+    def predict(self, X: Matrix) -> np.ndarray:
+        """Scores (rows, K)."""
+        chunks = row_chunks(X.shape[0], len(self.coefs))
+        return (
+            np.vstack([self.kernel(X[rows], self.centres) @ self.coefs for rows in chunks]) + self.intercept
+        )
 
-class _Models:
-    """Fitted models that share their centres, the rows that carry coefficients."""
-
-    problem: _Problem
-    centers: np.ndarray  # (M,): positions in X
-    coefs: np.ndarray  # (models, M, K)
-    means: np.ndarray  # (models, K)
-
-    def kernel_rows(self, rows: np.ndarray) -> np.ndarray:
-        """The kernel (rows, M) between X[rows] and the centres."""
-        return self.problem.kernel(self.problem.X[rows], self.problem.X[self.centers])
-
-    def scores(self, rows: np.ndarray, models: int | slice) -> np.ndarray:
-        """The scores of X[rows] by one model (rows, K), or by several (models, rows, K)."""
-        scores = np.empty((*self.means[models].shape[:-1], len(rows), self.means.shape[1]))
-        for chunk in row_chunks(len(rows), len(self.centers)):
-            scores[..., chunk, :] = self.kernel_rows(rows[chunk]) @ self.coefs[models]
-        return scores + self.means[models][..., None, :]
-
-    def loo_scores(self) -> np.ndarray:
-        """Every row's scores (n, K) by the last model, had it been fitted without that row."""
-        raise NotImplementedError
-
-# %% ../../nbs/internals/learners/02_ridge.ipynb #9024b26c
-class _Exact(_Models):
-    """Equation 3 on the rows at `centers`, which are in order."""
-
-    def __init__(self, problem: _Problem, centers: np.ndarray) -> None:
-        self.problem, self.centers = problem, centers
-        X, T = problem.X[centers], problem.T[centers]
-        self.G = problem.kernel(X, X)
-        self.coefs = np.zeros((len(problem.sees), *T.shape))
-        self.means = np.zeros((len(problem.sees), T.shape[1]))
-        for model, seen in enumerate(problem.sees[:, problem.folds[centers]]):
-            self.coefs[model, seen] = solve_ridge(
-                self.G[np.ix_(seen, seen)], problem.ridge, centered(T[seen])
-            )
-            self.means[model] = _known_means(T[seen])[0]
-
-    def kernel_rows(self, rows: np.ndarray) -> np.ndarray:
-        if np.isin(rows, self.centers).all():
-            return self.G[np.searchsorted(self.centers, rows)]
-        return super().kernel_rows(rows)
-
-    def loo_scores(self) -> np.ndarray:
-        T = self.problem.T
-        scores, others = np.empty(T.shape), np.setdiff1d(np.arange(len(T)), self.centers)
-        scores[others] = self.scores(others, -1)  # these were never fitted
-        diagonal = np.diag(solve_ridge(self.G.copy(), self.problem.ridge, np.eye(len(self.G))))
-        errors = self.coefs[-1] / diagonal[:, None]  # equation 4
-        scores[self.centers] = self.means[-1] + centered(T[self.centers]) - errors
-        return scores
+# %% ../../nbs/internals/learners/02_ridge.ipynb #329c6b1d
+def _exact_models(
+    G: np.ndarray, ridge: float, T: np.ndarray, sees: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Equation 3 for each row of `sees` (models, n): coefficients (models, n, K) and means (models, K)."""
+    coefs = np.zeros((len(sees), *T.shape))
+    for model, seen in enumerate(sees):
+        coefs[model, seen] = solve_ridge(G[np.ix_(seen, seen)], ridge, centered(T[seen]))
+    return coefs, np.array([_known_means(T[seen])[0] for seen in sees])
 
 # %% ../../nbs/internals/learners/02_ridge.ipynb #6a16f6fc
-def _nystroem_sums(problem: _Problem, centers: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each fold: C'C, C'T with missing cells as 0, and C' times the mask of known cells."""
-    n_folds, M = problem.sees.shape[1], centers.shape[0]
-    gram, (cross, known) = np.zeros((n_folds, M, M)), np.zeros((2, n_folds, M, problem.T.shape[1]))
-    for fold in range(n_folds):
-        members = np.flatnonzero(problem.folds == fold)
-        for chunk in row_chunks(len(members), M):
-            C, T = problem.kernel(problem.X[members[chunk]], centers), problem.T[members[chunk]]
-            gram[fold] += C.T @ C
-            cross[fold] += C.T @ np.nan_to_num(T)
-            known[fold] += C.T @ np.isfinite(T).astype(float)
-    return gram, cross, known
+def nystroem_sums(
+    kernel: Kernel, X: Matrix, T: np.ndarray, centres: Matrix, weights: np.ndarray, keep: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The weighted C'C (M, M) and C'T (M, K), and the unweighted rows of C where the mask `keep` is true."""
+    M, roots = centres.shape[0], np.sqrt(weights)[:, None]
+    gram, cross, kept = np.zeros((M, M)), np.zeros((M, T.shape[1])), []
+    for rows in row_chunks(len(T), M):
+        C = kernel(X[rows], centres)
+        kept.append(C[keep[rows]])
+        C *= roots[rows]
+        gram += C.T @ C
+        cross += C.T @ (T[rows] * roots[rows])
+    return gram, cross, np.vstack(kept)
 
 # %% ../../nbs/internals/learners/02_ridge.ipynb #de840415
-_LEAST_EIGENVALUE = 1e-8  # as a share of the largest; smaller ones are rounding error
+_JITTER, _ROUNDING = 1e-5, 1e-11
 
 
-class _Nystroem(_Models):
-    """Equation 5 on all the rows, with coefficients at `centers`."""
+def solve_nystroem(
+    gram: np.ndarray, cross: np.ndarray, G: np.ndarray, ridge: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Equation 5's A (M, K), and the lower Cholesky factor of the matrix that it inverts."""
+    normal = gram + ridge * G
+    normal[np.diag_indices_from(normal)] += max(_JITTER, _ROUNDING * normal.diagonal().max())
+    L = linalg.cholesky(normal, lower=True, check_finite=False)
+    return linalg.cho_solve((L, True), cross, check_finite=False), L
 
-    def __init__(self, problem: _Problem, centers: np.ndarray) -> None:
-        self.problem, self.centers = problem, centers
-        X = problem.X[centers]
-        spectrum, U = np.linalg.eigh(problem.kernel(X, X))
-        kept = spectrum > _LEAST_EIGENVALUE * spectrum[-1]
-        self.basis = B = U[:, kept] / np.sqrt(spectrum[kept])
-        sums, coefs, means = _nystroem_sums(problem, X), [], []
-        for seen in problem.sees:
-            gram, cross, known = (per_fold[seen].sum(axis=0) for per_fold in sums)
-            mean, share = _known_means(problem.T[seen[problem.folds]])
-            self.gram = B.T @ gram @ B  # the last model's is kept
-            coefs.append(
-                B @ solve_ridge(self.gram.copy(), problem.ridge, B.T @ ((cross - known * mean) / share))
-            )
-            means.append(mean)
-        self.coefs, self.means = np.array(coefs), np.array(means)
-
-    def loo_scores(self) -> np.ndarray:
-        scores, B = centered(self.problem.T), self.basis
-        inverse = B @ solve_ridge(self.gram.copy(), self.problem.ridge, B.T)  # (M, M)
-        for chunk in row_chunks(len(scores), len(B)):
-            C = self.problem.kernel(self.problem.X[chunk], self.problem.X[self.centers])
-            leverage = np.einsum("nm,nm->n", C @ inverse, C)
-            scores[chunk] -= (scores[chunk] - C @ self.coefs[-1]) / (1 - leverage[:, None])
-        return self.means[-1] + scores
+# %% ../../nbs/internals/learners/02_ridge.ipynb #da6f5fc1
+def _nystroem_models(
+    kernel: Kernel,
+    ridge: float,
+    X: Matrix,
+    T: np.ndarray,
+    centres: Matrix,
+    folds: np.ndarray,
+    sees: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Equation 5 for each row of `sees` (models, folds): coefficients (models, M, K) and means."""
+    G, sums, coefs, means = kernel(centres, centres), [], [], []
+    for fold in range(sees.shape[1]):
+        rows = np.flatnonzero(folds == fold)
+        both = np.hstack([np.nan_to_num(T[rows]), np.isfinite(T[rows])])
+        sums.append(
+            nystroem_sums(kernel, X[rows], both, centres, np.ones(len(rows)), np.zeros(len(rows), bool))
+        )
+    for seen in sees:
+        gram, cross = (np.sum([sums[fold][part] for fold in np.flatnonzero(seen)], axis=0) for part in (0, 1))
+        (labels, known), (mean, share) = np.hsplit(cross, 2), _known_means(T[seen[folds]])
+        coefs.append(solve_nystroem(gram, (labels - known * mean) / share, G, ridge)[0])
+        means.append(mean)
+    return np.array(coefs), np.array(means)
 
 # %% ../../nbs/internals/learners/02_ridge.ipynb #383d6216
-def draw_centers(T: np.ndarray, n_centers: int, seed: int) -> np.ndarray:
-    """The positions of `n_centers` rows, in order, with those of rare classes favoured."""
-    if len(T) <= n_centers:
+def draw_centres(T: np.ndarray, n_centres: int, seed: int) -> np.ndarray:
+    """The positions of `n_centres` rows, in order, with those of rare classes favoured."""
+    if len(T) <= n_centres:
         return np.arange(len(T))
     chance = np.ones(len(T))
     for column in T.T:
         squares = centered(column[:, None])[:, 0] ** 2
         chance += squares / (squares.mean() or 1) / T.shape[1]
     return np.sort(
-        np.random.default_rng(seed).choice(len(T), n_centers, replace=False, p=chance / chance.sum())
+        np.random.default_rng(seed).choice(len(T), n_centres, replace=False, p=chance / chance.sum())
     )
 
 # %% ../../nbs/internals/learners/02_ridge.ipynb #b1149c4e
@@ -250,76 +219,46 @@ def exact_weight(n_rows: int, max_exact_rows: int | None) -> float:
     return max(0.0, (_HANDOVER * max_exact_rows / n_rows - 1) / (_HANDOVER - 1))
 
 # %% ../../nbs/internals/learners/02_ridge.ipynb #7f3b86c7
-class TunedKernelRidge:
-    """Self-tuning kernel ridge regression on targets T (rows, columns), where NaN is a missing cell."""
+def fit_ridge(
+    X: Matrix,
+    T: np.ndarray,
+    folds: np.ndarray,
+    reference: np.ndarray,
+    *,
+    seed: int = 0,
+    max_exact_rows: int | None = 4000,
+    n_centres: int = 1000,
+    search_rows: int = 600,
+) -> tuple[KernelExpansion, np.ndarray, np.ndarray]:
+    """Self-tuning kernel ridge on T (n, K), with NaN for a missing cell, and again without each fold.
 
-    _saved_as = "kernel_ridge"
-    kernel_: Kernel
-    ridge_: float
-    centers_: Matrix
-    coef_: np.ndarray
-    intercept_: np.ndarray
+    Returns the model of all rows, each row's scores by the model without its fold, and the scores
+    (folds + 1, len(reference), K) of the `reference` rows by every model, the full one last.
+    `folds` are numbered from 0. With only one, nothing is left out and the full model is the only one.
+    """
+    n, n_folds, sample = len(T), folds.max() + 1, sample_rows(len(T), search_rows, seed)
+    kernel, ridge = choose_kernel(X[sample], T[sample])
+    sees = ~np.eye(n_folds + 1, n_folds, dtype=bool) if n_folds > 1 else np.array([[True]])
+    share, parts = exact_weight(n, max_exact_rows), []
+    if share > 0:
+        rows = sample_rows(n, max_exact_rows, seed)
+        G = kernel(centres := X[rows], centres)
+        parts.append((share, rows, *_exact_models(G, ridge, T[rows], sees[:, folds[rows]])))
+    if share < 1:
+        rows = draw_centres(T, n_centres, seed)
+        parts.append((1 - share, rows, *_nystroem_models(kernel, ridge, X, T, X[rows], folds, sees)))
+    centres = X[np.concatenate([rows for _, rows, _, _ in parts])]
+    coefs = np.concatenate([weight * own for weight, _, own, _ in parts], axis=1)  # (models, M, K)
+    means = np.sum([weight * own for weight, _, _, own in parts], axis=0)  # (models, K)
 
-    def __init__(
-        self,
-        seed: int = 0,
-        *,
-        max_exact_rows: int | None = 4000,
-        n_centers: int = 1000,
-        search_rows: int = 600,
-    ) -> None:
-        self.seed = seed
-        self.max_exact_rows = max_exact_rows
-        self.n_centers = n_centers
-        self.search_rows = search_rows
-
-    def fit(self, X: Matrix, T: np.ndarray) -> Self:
-        self._fit(X, T, np.zeros(len(T), dtype=int), sees=np.array([[True]]))
-        return self
-
-    def predict(self, X: Matrix) -> np.ndarray:
-        """Scores (rows, columns)."""
-        chunks = row_chunks(X.shape[0], len(self.coef_))
-        return (
-            np.concatenate([self.kernel_(X[rows], self.centers_) @ self.coef_ for rows in chunks])
-            + self.intercept_
-        )
-
-    def fit_loo(self, X: Matrix, T: np.ndarray) -> np.ndarray:
-        """Fit, and return each row's leave-one-out scores. They leak: weigh models by them, and no more."""
-        parts = self._fit(X, T, np.zeros(len(T), dtype=int), sees=np.array([[True]]))
-        return np.sum([weight * models.loo_scores() for weight, models in parts], axis=0)
-
-    def fit_folds(
-        self, X: Matrix, T: np.ndarray, folds: np.ndarray, rows: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Fit on all rows, and also without each fold; `folds` numbers the rows' folds from 0.
-
-        Returns each row's scores from the model without its fold, and the scores
-        (folds + 1, len(rows), columns) of `X[rows]` from every model, the full one last.
-        """
-        n_folds = folds.max() + 1
-        held_out, by_model = np.zeros(T.shape), np.zeros((n_folds + 1, len(rows), T.shape[1]))
-        for weight, models in self._fit(X, T, folds, sees=~np.eye(n_folds + 1, n_folds, dtype=bool)):
-            for fold in range(n_folds):
-                held_out[folds == fold] += weight * models.scores(np.flatnonzero(folds == fold), fold)
-            by_model += weight * models.scores(rows, slice(None))
-        return held_out, by_model
-
-    def _fit(
-        self, X: Matrix, T: np.ndarray, folds: np.ndarray, sees: np.ndarray
-    ) -> list[tuple[float, _Models]]:
-        """The weight and the models of each kind that is in use. Their last models, averaged, are kept."""
-        sample = sample_rows(len(T), self.search_rows, self.seed)
-        self.kernel_, self.ridge_ = choose_kernel(X[sample], T[sample])
-        problem = _Problem(self.kernel_, self.ridge_, X, T, folds, sees)
-        share = exact_weight(len(T), self.max_exact_rows)
-        parts: list[tuple[float, _Models]] = []
-        if share > 0:
-            parts.append((share, _Exact(problem, sample_rows(len(T), self.max_exact_rows, self.seed))))
-        if share < 1:
-            parts.append((1 - share, _Nystroem(problem, draw_centers(T, self.n_centers, self.seed))))
-        self.centers_ = X[np.concatenate([models.centers for _, models in parts])]
-        self.coef_ = np.concatenate([weight * models.coefs[-1] for weight, models in parts])
-        self.intercept_ = np.sum([weight * models.means[-1] for weight, models in parts], axis=0)
-        return parts
+    held_out, spaces = np.empty(T.shape), np.empty((len(sees), len(reference), T.shape[1]))
+    place = np.full(n, -1)
+    place[reference] = np.arange(len(reference))
+    for fold in range(n_folds):
+        members = np.flatnonzero(folds == fold)
+        for chunk in row_chunks(len(members), coefs.shape[1]):
+            rows = members[chunk]
+            C, votes = G[rows] if share == 1 else kernel(X[rows], centres), place[rows] >= 0
+            held_out[rows] = C @ coefs[fold] + means[fold]
+            spaces[:, place[rows[votes]]] = C[votes] @ coefs + means[:, None]
+    return KernelExpansion(kernel, centres, coefs[-1].copy(), means[-1]), held_out, spaces

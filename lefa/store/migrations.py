@@ -132,6 +132,10 @@ _FROM_2_TO_3: list[tuple[str, Change]] = [
 _FROM_3_TO_4: list[tuple[str, Change]] = [
     # the schema and its encoders
     # learners
+    ("kernel_ridge", rename(kernel_="kernel", centers_="centres", coef_="coefs", intercept_="intercept")),
+    ("kernel_ridge", retag("kernel_expansion")),
+    ("landmark_ridge", rename(landmarks="centres", means="intercept")),
+    ("landmark_ridge", retag("kernel_expansion")),
     # the classic methods and LEFA
     # auto
 ]
