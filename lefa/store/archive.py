@@ -30,8 +30,9 @@ from ..data.dataset import Dataset
 from ..data.table import reading_of
 from ..io.source import DAMAGE_ERRORS
 from .format_one import split_leaves
+from .indices import check_foreign, check_lightgbm, check_record
 from .migrations import FORMAT, migrate
-from .state import Parts, put_together, read_tree
+from .state import Parts, everything_in, put_together, read_tree, records_in
 
 # %% ../../nbs/internals/store/01_archive.ipynb #81b8aadd
 _TRUSTED = [
@@ -77,6 +78,12 @@ def _load_leaves(leaves: bytes | None, trusted: Iterable[str]) -> list[Any]:
         return []
     import skops.io
 
+    with zipfile.ZipFile(io.BytesIO(leaves)) as archive:
+        schema = archive.read("schema.json")
+    if b"lightgbm" in schema:  # it reads its trees as soon as it is built
+        for entry in everything_in(json.loads(schema)):
+            if isinstance(entry, dict) and entry.get("is_json") and "num_leaves=" in entry["content"]:
+                check_lightgbm(json.loads(entry["content"]))
     # The probes decide whether another version matters.
     with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
         return list(skops.io.loads(leaves, trusted=[*_TRUSTED, *trusted]))
@@ -104,16 +111,28 @@ def _invented_rows(model: Any) -> tuple[np.ndarray, Any]:
     return rows, getattr(first, "columns_in_", getattr(first, "feature_names_in_", None))
 
 
+def _rows_like(model: Any, X: pd.DataFrame) -> tuple[np.ndarray, Any]:
+    """Rows for a preparation of the user's own: random numbers, and only values that it has kept itself."""
+    rng, X = np.random.default_rng(0), X[list(getattr(model, "feature_names_in_", X.columns))]
+    arrays = [part for part in everything_in(model) if isinstance(part, np.ndarray) and part.dtype == object]
+    kept = {cell for array in arrays for cell in array.flat if isinstance(cell, str)}
+    rows = rng.random((_N_PROBES, X.shape[1])).astype(object)
+    for at, (_, column) in enumerate(X.items()):
+        if pd.api.types.is_datetime64_any_dtype(column):
+            rows[:, at] = pd.Timestamp("2020-01-15")
+        elif not pd.api.types.is_numeric_dtype(column):
+            values = sorted(kept.intersection(map(str, column))) or ["a probe"]
+            rows[:, at] = rng.choice(values, _N_PROBES).tolist()
+    return rows, list(X.columns)
+
+
 def _probe_rows(model: Any, data: Any) -> Iterator[tuple[np.ndarray, Any]]:
     """Cells and column names that the model may accept, best first."""
-    if isinstance(data, Dataset) and isinstance(data.X, pd.DataFrame):
-        with suppress(KeyError):
-            rows = data.X.iloc[np.linspace(0, len(data.X) - 1, _N_PROBES).astype(int)]
-            rows = rows[list(getattr(model, "feature_names_in_", rows.columns))]
-            cells = rows.to_numpy(dtype=object)
-            yield np.where(pd.isna(cells), np.nan, cells), list(rows.columns)
     with suppress(AttributeError):
         yield _invented_rows(model)
+    if isinstance(data, Dataset) and isinstance(data.X, pd.DataFrame):
+        with suppress(KeyError):
+            yield _rows_like(model, data.X)
 
 
 def _probe_answers(model: Any, cells: np.ndarray, names: Any) -> dict[str, np.ndarray]:
@@ -253,7 +272,10 @@ def _rebuild(contents: _Contents, trusted: Iterable[str]) -> tuple[Any, bool]:
     for at, leaf in contents.own_leaves.items():
         leaves.insert(at, leaf)
     stored = read_tree(contents.tree, contents.arrays, leaves)
+    check_foreign(stored)
     migrate(stored, contents.manifest["format"])
+    for record in records_in(stored):
+        check_record(record)
     model, probe = put_together(stored)
     _check_probe(model, probe)
     if contents.manifest.get("reading"):
@@ -305,14 +327,30 @@ def load(path: str | os.PathLike[str], trusted: Iterable[type | str] = ()) -> An
             f"{path.name} holds types that are not trusted, so nothing in it was loaded. If you know them "
             f"and where the file came from, use load(path, trusted={unknown}). {advice}".strip()
         )
-    if advice and not probed:
+    libraries = {name: version for name, version in contents.manifest["versions"].items() if name != "lefa"}
+    if contents.leaves and not probed and (advice := _version_advice(libraries)):
         warnings.warn(
-            f"{path.name} has no probes, so its predictions could not be checked. {advice}", stacklevel=2
+            f"{path.name} holds another library's objects, and no probes to check them by. {advice}",
+            stacklevel=2,
         )
     return model
 
 # %% ../../nbs/internals/store/01_archive.ipynb #5ea65336
 _LARGE_MEMBER = 10_000_000  # bytes, above which compression is quick and not thorough
+
+
+def _refuse_to_replace(path: Path) -> None:
+    """Let through only a new name, an empty file, or a model, even one that was cut short."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(39)  # a zip archive names its first member from byte 30
+        if not start or (start[:2], start[30:]) == (b"PK", b"lefa.json"):
+            return
+    if path.exists() and not path.is_dir():
+        raise FileExistsError(
+            f"{path} is not a lefa model, so save will not replace it. Choose another name, such as "
+            f"{path.stem}_model.lefa, or delete it first."
+        )
 
 
 def _members(model: Any, data: Any) -> dict[str, bytes]:
@@ -359,15 +397,15 @@ def _refusing(model: Any, advice: str = "") -> Iterator[None]:
 def save(model: Any, path: str | os.PathLike[str], data: Dataset | Mapping[str, Any] | None = None) -> None:
     """Save a fitted model to one file, which `load` opens without running code.
 
-    The file holds training rows, so share it only with people who may see them.
+    The file holds training rows in their prepared form, so share it only with people who may see them.
 
     Parameters
     ----------
     model : estimator
         Any fitted lefa estimator, or a scikit-learn one such as a ``Pipeline`` around it.
     path : str or path
-        Where to write; the usual ending is ``.lefa``. A file already there is replaced only once
-        the new one is complete.
+        Where to write; the usual ending is ``.lefa``. A model already there is replaced only once
+        the new one is complete, and any other file never.
     data : Dataset or dict, optional
         The training data, or just its ``reading``. The file then keeps how the table was read, so that
         a new file can be read in the same way. A loaded model keeps its own.
@@ -377,6 +415,8 @@ def save(model: Any, path: str | os.PathLike[str], data: Dataset | Mapping[str, 
     ValueError
         If the model is not fitted, holds something that cannot be stored, such as a lambda, or is
         larger than `load` accepts.
+    FileExistsError
+        If `path` is a file that is not a model.
     """
     if not hasattr(model, "fit") or isinstance(model, type):
         raise ValueError(
@@ -387,6 +427,7 @@ def save(model: Any, path: str | os.PathLike[str], data: Dataset | Mapping[str, 
             f"data must be the training Dataset or its .reading, but is a {type(data).__name__}."
         )
     check_is_fitted(model)
+    _refuse_to_replace(Path(path).expanduser())
     advice = (
         "Replace lambdas, and functions or classes that are defined inside a function, with ones at the "
         "top level of a module."

@@ -10,12 +10,13 @@ import copy
 import datetime
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar, get_origin
 
 import numpy as np
@@ -122,17 +123,23 @@ _SPARSE = {
 }
 
 # %% ../../nbs/internals/store/00_state.ipynb #5f4005a9
-def _holds_ours(value: Any, seen: set[int]) -> bool:
-    if _is_ours(value):
-        return True
-    if id(value) in seen or isinstance(value, type | str | int | float):
-        return False
-    seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        value = list(value.flat) if value.dtype == object else []
-    elif not isinstance(value, list | tuple | set):
-        value = (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
-    return any(_holds_ours(item, seen) for item in value)
+def everything_in(value: Any, outside: Any = None) -> Iterator[Any]:
+    """Each container and object within `value` once, outer ones first, without going back to `outside`."""
+    seen, waiting = {id(outside): outside}, [value]
+    while waiting:
+        value = waiting.pop()
+        if id(value) in seen or isinstance(value, type | ModuleType | str | int | float):
+            continue
+        seen[id(value)] = value
+        yield value
+        if isinstance(value, dict):
+            waiting += [*value, *value.values()]
+        elif isinstance(value, list | tuple | set):
+            waiting += value
+        elif isinstance(value, np.ndarray):
+            waiting += value.flat if value.dtype == object else ()
+        else:
+            waiting += getattr(value, "__dict__", {}).values()
 
 
 class Parts:
@@ -179,7 +186,9 @@ class Parts:
             state = {name: getattr(value, name) for name in stored_names(kind) if hasattr(value, name)}
             return {"kind": "lefa", "tag": _tag_of(kind), "state": self._state(state)}
         attributes = {} if isinstance(value, type) else getattr(value, "__dict__", {})
-        ours = {name: item for name, item in attributes.items() if _holds_ours(item, {id(value)})}
+        ours = {
+            name: item for name, item in attributes.items() if any(map(_is_ours, everything_in(item, value)))
+        }
         if ours:
             value = copy.copy(value)
             vars(value).update(dict.fromkeys(ours))
@@ -234,20 +243,7 @@ def read_tree(tree: Any, arrays: list[np.ndarray], leaves: list[Any]) -> Any:
 
 def records_in(stored: Any) -> list[Stored]:
     """Each record in `stored` once, outer ones before those that they hold."""
-    found: dict[int, Stored] = {}
-    waiting = [stored]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, Stored) and id(value) not in found:
-            found[id(value)] = value
-            waiting.extend(value.state.values())
-        elif type(value) is dict:
-            waiting.extend(value.items())
-        elif type(value) in (list, tuple, set):
-            waiting.extend(value)
-        elif type(value) is np.ndarray and value.dtype == object:
-            waiting.extend(value.flat)
-    return list(found.values())
+    return [value for value in everything_in(stored) if isinstance(value, Stored)]
 
 # %% ../../nbs/internals/store/00_state.ipynb #2f427620
 def _check_record(record: Stored, cls: type) -> None:

@@ -5,6 +5,7 @@ import json
 import pickle
 import re
 import sys
+import warnings
 import zipfile
 from functools import cache
 from importlib import import_module, metadata
@@ -168,7 +169,7 @@ def test_labels_of_any_type_and_sparse_features(path):
     assert "leaves.skops" not in members(path)
 
 
-def test_a_preparation_of_ones_own_is_probed_with_the_training_rows(path):
+def test_a_preparation_of_ones_own_is_probed_too(path):
     features, labels = messy_table()
     steps = make_column_transformer(
         (make_pipeline(SimpleImputer(), StandardScaler()), ["size"]),
@@ -336,3 +337,26 @@ def test_a_model_that_answers_at_random_has_no_probes_to_fail(random_state, path
     save(DummyClassifier(strategy="uniform", random_state=random_state).fit(X, Y[:, 0]), path)
     assert json.loads(members(path)["tree.json"])[1] is None
     assert len(load(path).predict(X)) == len(X)
+
+
+@pytest.mark.parametrize("content", [b"x,y\n1,2\n", b"PK\x03\x04" + 26 * b" " + b"xl/workbook.xml"])
+def test_save_replaces_only_a_model_or_an_empty_file(content, path):
+    model = MajorityClassifier().fit(X, Y)
+    path.write_bytes(content)
+    with pytest.raises(FileExistsError, match=r"my model\.lefa is not a lefa model"):
+        save(model, path)
+    assert path.read_bytes() == content
+    for kept in (0, 100, None):
+        path.write_bytes(path.read_bytes()[:kept])
+        save(model, path)
+    assert len(load(path).predict(X)) == len(X)
+
+
+def test_only_unchecked_objects_of_a_changed_library_bring_a_warning(path):
+    save(DummyClassifier(strategy="uniform").fit(X, Y[:, 0]), path)
+    rewrite(path, "lefa.json", b'"lefa": "', b'"lefa": "0.0.')
+    with warnings.catch_warnings(action="error"):
+        load(path)
+    rewrite(path, "lefa.json", b'"scikit-learn": "', b'"scikit-learn": "0.')
+    with pytest.warns(UserWarning, match="no probes.*pip install scikit-learn==0"):
+        load(path)
