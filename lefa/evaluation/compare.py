@@ -13,6 +13,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from pickle import PicklingError
 from typing import Any
 
 import numpy as np
@@ -176,12 +177,14 @@ def _look_up_cache(tasks: list[_PlannedFold], folder: Path) -> None:
         estimator = task.job.estimator
         prepare = not takes_tables(estimator)
         view = (task.dataset, task.fold, prepare)
-        if task.method not in methods:
-            methods[task.method] = code_fingerprint(estimator)
         try:
+            if task.method not in methods:
+                methods[task.method] = code_fingerprint(estimator)
             if view not in shown:
                 with warnings.catch_warnings(record=True):  # the fit meets the same ones, and reports them
                     shown[view] = fold_digest(task.data, task.job.split, prepare)
+        except PicklingError:  # with no key, it is run and not stored
+            continue
         except ValueError as error:
             task.outcome = Outcome("failed", error=describe_error(error))
             continue
@@ -240,6 +243,11 @@ class _Comparison:
             self.problems["code"] = (
                 f"A worker ran {task.method} with other code or library versions than this process has, "
                 "so its results are not stored. Install the same versions on both sides, and restart them."
+            )
+        elif self.folder and not task.key:
+            self.problems["key"] = (
+                f"{task.method} or its data holds something that can't be pickled, such as an open file. "
+                "An edit could go unnoticed, so its results are not stored."
             )
         elif self.folder and outcome.status != "failed":
             try:

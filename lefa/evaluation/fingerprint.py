@@ -8,57 +8,23 @@ __all__ = []
 # %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #6f303071
 import dis
 import hashlib
+import io
+import pickle
 import site
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from importlib import import_module, metadata
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from queue import SimpleQueue
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 
+import joblib
 import numpy as np
 import pandas as pd
 from scipy import sparse
-
-# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #65674ba1
-@cache
-def _instructions(code: CodeType) -> list[tuple[str, Any]]:
-    """The (operation, argument) pairs of a code object, free of line numbers and offsets."""
-    bytecode = dis.Bytecode(code)
-    steps = [step for step in bytecode if step.opname not in ("NOP", "EXTENDED_ARG", "PUSH_NULL")]
-    place = np.array([step.offset for step in steps]).searchsorted
-    listing: list[tuple[str, Any]] = []
-    for step in steps:
-        if step.opcode in dis.hasconst:
-            listing.append((step.opname, code.co_consts[step.arg or 0]))
-        elif step.opcode in dis.hasjrel:
-            listing.append((step.opname, int(place(step.argval))))
-        elif step.opcode in dis.hasname:  # `np.sum(x)` compiles one way in a script and another in a notebook
-            listing.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), step.argval))
-        else:
-            listing.append((step.opname, step.argrepr or step.arg))
-    for entry in getattr(bytecode, "exception_entries", []):
-        listing.append(("TRY", place([entry.start, entry.end, entry.target]).tolist()))
-    return listing
-
-# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #5188b0e8
-@cache
-def _references(code: CodeType) -> tuple[set[str], set[str], set[str]]:
-    """The globals, the attributes and the modules named by a code object and those nested in it."""
-    used, attributes, imports = set(), set(code.co_names), set()
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for i, step in enumerate(steps):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            used.add(step.argval)
-        elif step.opname == "IMPORT_NAME":
-            imports.add("." * steps[i - 2].argval + step.argval)  # the level is loaded two steps earlier
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            for found, nested in zip((used, attributes, imports), _references(constant), strict=True):
-                found |= nested
-    return used, attributes, imports
 
 # %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #9142b631
 _ALWAYS_READ = ("lefa", "__main__")
@@ -98,130 +64,25 @@ def _library(module: str | None) -> str | None:
     own_folders = [Path(name).resolve() for name in [*site.getsitepackages(), site.getusersitepackages()]]
     return f"{top} {getattr(import_module(top), '__version__', None)}" if folder in own_folders else None
 
-# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #25187911
-class _Walk:
-    """Writes down everything that a value can reach."""
-
-    def __init__(self, opaque: Iterable[Any] = ()) -> None:
-        self.text: list[str] = []
-        self.opaque = list(opaque)
-        self.seen: dict[int, tuple[int, Any]] = {}  # holds each object, so that its id stays its own
-        self.open: list[int] = []
-
-    def write(self, *parts: Any) -> None:
-        self.text.append(repr(parts))
-
-    def add(self, value: Any) -> None:
-        if value is None or value is ... or type(value) in (bool, int, float, complex, str, bytes):
-            self.write(value)
-        elif any(value is other for other in self.opaque):
-            self.write("opaque", value.__qualname__)
-        elif id(value) in self.seen:
-            self.write("seen", self.seen[id(value)][0])
-        elif isinstance(value, type | FunctionType):
-            self.seen[id(value)] = (len(self.seen), value)
-            if isinstance(value, type):
-                self.add_class(value)
-            else:
-                self.add_function(value)
-        elif id(value) in self.open:
-            self.write("cycle", self.open.index(id(value)))
-        elif isinstance(value, CodeType):
-            self.text.append(_code_text(value))
-        else:
-            self.add_parts(value)
-
-    def add_parts(self, value: Any) -> None:
-        self.open.append(id(value))
-        self.write(type(value).__name__)
-        parts = _parts(value, self.opaque)
-        self.write(len(parts))
-        for part in parts:
-            self.add(part)
-        self.open.pop()
-
-    def add_class(self, cls: type) -> None:
-        library = _library(cls.__module__)
-        self.write(
-            "class", cls.__qualname__ if library else cls.__name__, library and (library, cls.__module__)
-        )
-        if library is None:
-            members = [
-                (name, member)
-                for name, member in sorted(vars(cls).items())
-                if name != "_abc_impl"
-                and (not name.startswith("__") or callable(getattr(member, "__func__", member)))
-            ]
-            self.add([cls.__bases__, members])
-
-    def add_function(self, function: FunctionType) -> None:
-        library = _library(function.__globals__.get("__name__"))
-        self.write("function", function.__qualname__, library and (library, function.__module__))
-        if library and _library(function.__module__) and "<locals>" not in function.__qualname__:
-            return
-        # A library's decorator keeps the user's function in its closure.
-        cells = [_cell_contents(cell) for cell in function.__closure__ or ()]
-        if library:
-            return self.add(cells)
-        used, attributes, imports = _references(function.__code__)
-        reached = [function.__globals__[name] for name in sorted(used) if name in function.__globals__]
-        reached += [_try_import(name, function.__globals__.get("__package__")) for name in sorted(imports)]
-        self.add([function.__code__, function.__defaults__, function.__kwdefaults__])
-        self.add([part for value in cells + reached for part in _used_parts(value, attributes)])
-
-# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #4d7c2f50
+# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #e5d81591
 @cache
-def _code_text(code: CodeType) -> str:
-    """What a walk writes for a code object. That is most of its work, and never changes."""
-    walk = _Walk()
-    walk.add_parts(code)
-    return "".join(walk.text)
+def _references(code: CodeType) -> tuple[set[str], set[str], set[str]]:
+    """The globals, the attributes and the modules named by a code object and those nested in it."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    used = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    imports = {  # the level of a relative import is loaded two steps earlier
+        "." * steps[i - 2].argval + step.argval
+        for i, step in enumerate(steps)
+        if step.opname == "IMPORT_NAME"
+    }
+    nested = [_references(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    used, attributes, imports = (
+        set().union(*kind) for kind in zip((used, code.co_names, imports), *nested, strict=True)
+    )
+    return used, attributes, imports
 
 
-def _parts(value: Any, opaque: list[Any]) -> list[Any]:
-    """The values that make up `value`."""
-    if type(value) in (list, tuple):
-        return list(value)
-    if type(value) is dict:
-        return list(value.items())
-    if type(value) in (set, frozenset):
-        return sorted(code_fingerprint(item, opaque=opaque) for item in value)
-    if isinstance(value, np.ndarray | pd.DataFrame | pd.Series | pd.Index) or sparse.issparse(value):
-        return _data_parts(value)
-    if isinstance(value, CodeType):
-        arguments = value.co_argcount + value.co_kwonlyargcount
-        return [value.co_argcount, value.co_varnames[:arguments], _instructions(value)]
-    if isinstance(value, ModuleType):
-        return [value.__name__, _library(value.__name__)]
-    if isinstance(value, property):
-        return [value.fget, value.fset]
-    if isinstance(value, cached_property):
-        return [value.func]
-    if isinstance(value, MethodType):
-        return [value.__func__, value.__self__]
-    if callable(getattr(value, "__wrapped__", None)):  # static and class methods, cached functions
-        return [value.__wrapped__]
-    return _instance_parts(value)
-
-
-def code_fingerprint(*values: Any, opaque: Iterable[Any] = ()) -> str:
-    """A digest of `values` and the code they reach. Classes and functions in `opaque` count by name alone."""
-    walk = _Walk(opaque)
-    walk.add(values)
-    return hashlib.sha256("".join(walk.text).encode()).hexdigest()
-
-# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #7b534a68
-_PICKLE_PROTOCOL = 4
-
-
-def _cell_contents(cell: Any) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:  # a closure's variable that has no value yet
-        return None
-
-
-def _try_import(name: str, package: str | None) -> ModuleType | str | None:
+def _imported(name: str, package: str | None) -> ModuleType | str | None:
     """The module that a function imports when it runs or, of a library, just the name and version."""
     try:
         return _library(name := resolve_name(name, package)) or import_module(name)
@@ -229,7 +90,7 @@ def _try_import(name: str, package: str | None) -> ModuleType | str | None:
         return None
 
 
-def _used_parts(value: Any, attributes: set[str], above: tuple[ModuleType, ...] = ()) -> Iterator[Any]:
+def _used_parts(value: object, attributes: set[str], above: tuple[ModuleType, ...] = ()) -> Iterator[object]:
     """`value` itself or, of a module that is not a library, the attributes that a function names."""
     if not isinstance(value, ModuleType) or _library(value.__name__):
         yield value
@@ -238,37 +99,105 @@ def _used_parts(value: Any, attributes: set[str], above: tuple[ModuleType, ...] 
             if not name.startswith("__") and hasattr(value, name):
                 yield from _used_parts(getattr(value, name), attributes, (*above, value))
 
+# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #23da23a2
+def _class_definition(cls: type) -> list[object]:
+    if library := _library(cls.__module__):
+        return [library, cls.__module__, cls.__qualname__]
+    members = [
+        (name, member)
+        for name, member in sorted(vars(cls).items())
+        if name != "_abc_impl"
+        and (not name.startswith("__") or callable(getattr(member, "__func__", member)))
+    ]
+    return [cls.__name__, cls.__bases__, members]
 
-def _instance_parts(value: Any) -> list[Any]:
+
+def _function_definition(function: FunctionType) -> list[object]:
+    code, space = function.__code__, function.__globals__
+    reached = [cell.cell_contents for cell in function.__closure__ or ()]
+    if library := _library(space.get("__name__")):
+        # A library's decorator keeps the user's function in its closure.
+        plain = _library(function.__module__) and "<locals>" not in function.__qualname__
+        return [library, function.__module__, function.__qualname__, None if plain else reached]
+    if function.__doc__ and code.co_consts[:1] == (function.__doc__,):
+        code = code.replace(co_consts=(None, *code.co_consts[1:]))
+    used, attributes, imports = _references(function.__code__)
+    reached += [space[name] for name in sorted(used) if name in space]
+    reached += [_imported(name, space.get("__package__")) for name in sorted(imports)]
+    parts = [part for value in reached for part in _used_parts(value, attributes)]
+    return [code, function.__defaults__, function.__kwdefaults__, parts]
+
+# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #25187911
+_STATELESS = (type(threading.Lock()), type(threading.RLock()), SimpleQueue)  # no result depends on them
+_WRAPPERS = (staticmethod, classmethod, type(cache(len)))
+
+
+def _stand_in(value: object) -> object:
+    """What to pickle in place of `value`, or None for the value itself."""
+    match value:
+        case np.ndarray() if type(value) is np.ndarray and value.dtype.kind not in "OT":
+            return joblib.hash(np.asarray(value, order="C"), "sha1")
+        case pd.DataFrame():
+            return ["table", *value.items()]
+        case pd.Series():
+            kind = None if isinstance(value.dtype, np.dtype) else object
+            return value.dtype, value.array if isinstance(value.dtype, pd.SparseDtype) else value.to_numpy(
+                kind
+            )
+        case sparse.spmatrix() | sparse.sparray():
+            rows = sparse.csr_array(value).sorted_indices()
+            return rows.shape, rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
+        case set() | frozenset():
+            return ["set", *sorted(map(code_fingerprint, value))]
+        case MappingProxyType():
+            return dict(value)
+        case CodeType():
+            names = value.co_names, value.co_varnames, value.co_argcount, value.co_kwonlyargcount
+            return value.co_code, value.co_exceptiontable, value.co_consts, names
+        case ModuleType():
+            return value.__name__, _library(value.__name__)
+        case property():
+            return value.fget, value.fset
+        case cached_property():
+            return [value.func]
+    if isinstance(value, _WRAPPERS):
+        return [value.__wrapped__]
+    return type(value).__name__ if isinstance(value, _STATELESS) else None
+
+# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #81caec81
+class _Pickler(pickle.Pickler):
+    """Writes a number for each class and function, and keeps them in `met`."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, protocol=4)
+        self.fast = True  # two equal objects are written as one object twice would be
+        self.met: list[type | FunctionType] = []
+        self.numbers: dict[int, int] = {}
+
+    def persistent_id(self, value: object) -> object:
+        if type(value) in (str, int, float, tuple, list):
+            return None
+        if not isinstance(value, type | FunctionType):
+            return _stand_in(value)
+        if id(value) not in self.numbers:
+            self.numbers[id(value)] = len(self.met)
+            self.met.append(value)
+        return self.numbers[id(value)]
+
+
+def code_fingerprint(*values: object, opaque: Iterable[type] = ()) -> str:
+    """A digest of `values` and the code they reach. Classes in `opaque` count by name alone.
+
+    Raises `pickle.PicklingError` if they reach something that can't be identified.
+    """
+    pickler, opaque = _Pickler(file := io.BytesIO()), list(opaque)
     try:
-        recipe = value.__reduce_ex__(_PICKLE_PROTOCOL)
-    except Exception:  # locks, open files and the like have no state worth recording
-        return [type(value)]
-    if isinstance(recipe, str):
-        return [type(value), recipe]
-    parts = [list(part) if isinstance(part, Iterator) else part for part in recipe]
-    if len(parts) > 2 and type(parts[2]) is dict:
-        parts[2] = sorted(parts[2].items(), key=lambda item: str(item[0]))
-    return [type(value), *parts]
-
-# %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #dbaba449
-def _data_parts(data: Any) -> list[Any]:
-    if isinstance(data, pd.DataFrame):
-        return [(name, data.iloc[:, j]) for j, name in enumerate(data.columns)]
-    if sparse.issparse(data):
-        rows = sparse.csr_array(data).sorted_indices()
-        return [rows.shape, rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64)]
-    if isinstance(data.dtype, pd.SparseDtype):
-        column = data.array
-        return [len(column), str(data.dtype), column.sp_values, column.sp_index.indices]
-    if isinstance(data.dtype, pd.CategoricalDtype):
-        return [data.array.ordered, data.array.categories, data.array.codes]
-    values = np.asarray(data)
-    if values.dtype.kind in "OT":
-        cells = values.ravel().tolist()
-        if not all(map(pd.api.types.is_scalar, cells)):  # other objects may print as a mere address
-            return [values.shape, cells]
-        content = repr(cells).encode()
-    else:
-        content = values.tobytes()
-    return [str(data.dtype), values.shape, hashlib.sha256(content).hexdigest()]
+        pickler.dump(values)
+        for found in pickler.met:  # the list grows as the definitions name more
+            if isinstance(found, type):
+                pickler.dump(found.__name__ if found in opaque else _class_definition(found))
+            else:
+                pickler.dump(_function_definition(found))
+    except Exception as error:  # an object refuses to be pickled with any error that it likes
+        raise pickle.PicklingError(f"{type(error).__name__}: {error}") from error
+    return hashlib.sha256(file.getvalue()).hexdigest()

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/internals/evaluation/05_folds.ipynb #307a026d
+import pickle
 import sys
 import time
 import warnings
@@ -178,8 +179,11 @@ _THIS_PROCESS = uuid4().hex
 
 
 def code_in_use(estimator: Any) -> str:
-    """A digest of all the code that this process would run to fit `estimator` on a fold."""
-    return code_fingerprint(estimator, _fit_and_predict, FoldData)
+    """A digest of all the code that this process would run to fit `estimator` on a fold, if it has one."""
+    try:
+        return code_fingerprint(estimator, _fit_and_predict, FoldData)
+    except pickle.PicklingError:
+        return ""
 
 
 @dataclass(eq=False)

@@ -228,6 +228,18 @@ def test_the_cache_answers_only_the_same_question(toy, tmp_path, wrap):
     assert cached(keep="probabilities")
 
 
+def test_a_method_that_cannot_be_identified_is_run_and_not_stored(toy, tmp_path):
+    shifts = iter(shift for shift in range(9))
+
+    class Drifting(DummyClassifier):
+        def fit(self, X, y):
+            return super().fit(X, np.roll(y, next(shifts), axis=0))
+
+    with pytest.warns(UserWarning, match="can't be pickled"):
+        assert run(Drifting(), toy, cache=tmp_path, max_folds=1)["status"].item() == "ok"
+    assert not list(tmp_path.iterdir())
+
+
 def test_edited_lefa_code_is_refitted_and_foreign_results_stay(toy, tmp_path, monkeypatch):
     run(["Majority", SVC()], toy, cache=tmp_path, max_folds=1)
     original = lefa.FeaturePreparer.transform

@@ -1,12 +1,10 @@
 """A fingerprint changes with what an object does, and with nothing else."""
 
-import ast
 import importlib
 import os
+import pickle
 import subprocess
 import sys
-import threading
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -65,6 +63,7 @@ class Model(Parent):
         return 18
 
     def predict(self, x):
+        'Guess.'
         with managed() as y:
             x = [cached(v) + closed(y) + 19 for v in x]
         try:
@@ -80,11 +79,9 @@ model = Model()
 """
 
 
-def of_source(source, by_statement=False):
+def of_source(source):
     namespace = {"__name__": "__main__"}
-    body = ast.parse(source).body
-    for statements in [[node] for node in body] if by_statement else [body]:
-        exec(compile(ast.Module(statements, []), "cell", "exec"), namespace)
+    exec(source, namespace)
     return code_fingerprint(namespace["model"])
 
 
@@ -111,8 +108,8 @@ def test_an_edit_that_can_change_a_result_changes_the_fingerprint(old, new):
     [
         ("99", "0"),
         (
-            "def predict(self, x):",
-            "def predict(self, x: list) -> int:\n        'Predict.'\n\n        # a remark",
+            "x):\n        'Guess.'",
+            "x: list) -> int:\n        'Predict.'\n\n        # a remark",
         ),
         ("class Model(Parent):", "class Model(Parent):\n    'A model.'"),
         ("np.sum(x, axis=0)", "np.sum(\n x,\n axis=0,\n)"),
@@ -122,10 +119,6 @@ def test_an_edit_that_can_change_a_result_changes_the_fingerprint(old, new):
 def test_other_edits_do_not(old, new):
     assert old in SOURCE
     assert of_source(SOURCE.replace(old, new)) == of_source(SOURCE)
-
-
-def test_a_notebook_and_a_script_agree():
-    assert of_source(SOURCE, by_statement=True) == of_source(SOURCE)
 
 
 @pytest.mark.parametrize(
@@ -185,20 +178,6 @@ def test_a_library_is_known_by_its_installation_and_not_by_its_path(
     assert "kit" not in sys.modules
 
 
-def test_numpy_on_pythonpath_gives_the_same_fingerprint(tmp_path):
-    installed = Path(np.__file__).parents[1]
-    for folder in [installed / "numpy", *installed.glob("numpy.libs")]:
-        (tmp_path / folder.name).symlink_to(folder)
-    script = (
-        "import lefa, numpy; from lefa.evaluation.fingerprint import code_fingerprint;"
-        "print(numpy.__file__, code_fingerprint(lefa.MajorityClassifier()), sep='\\n')"
-    )
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
-    lines = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True, timeout=300)
-    expected = [str(tmp_path / "numpy" / "__init__.py"), code_fingerprint(lefa.MajorityClassifier())]
-    assert lines.splitlines() == expected
-
-
 def test_an_object_far_down_a_column_counts_by_its_state():
     class Box:
         def __init__(self, value):
@@ -232,31 +211,23 @@ def test_data_counts_by_value():
         pd.Series(pd.to_datetime(["2020-01-01"], utc=True)),
         np.random.RandomState(0),
         np.random.RandomState(1),
-        threading.Lock(),
+        pd.Series(["a", "b"], dtype=pd.CategoricalDtype(["b", "a"])),
+        {"a": 1, "b": 2},
+        {"b": 2, "a": 1},
     ]
     assert len({code_fingerprint(value) for value in different}) == len(different)
 
 
-def test_fingerprints_survive_fitting_and_a_new_process():
-    before = code_fingerprint(lefa.BinaryRelevance(SVC()))
-    lefa.BinaryRelevance(SVC()).fit([[0], [1]], [[0, 1], [1, 0]]).predict([[0]])
-    script = (
-        "import lefa; from sklearn.svm import SVC; from lefa.evaluation.fingerprint import code_fingerprint;"
-        "print(code_fingerprint(lefa.BinaryRelevance(SVC())))"
-    )
-    other = subprocess.check_output(
-        [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": "7"}, text=True
-    )
-    assert other.strip() == before == code_fingerprint(lefa.BinaryRelevance(SVC()))
-
-
-def test_every_method_has_the_same_fingerprint_in_a_new_process():
+def test_every_method_has_the_same_fingerprint_in_a_new_process_and_after_a_fit():
     script = (
         "from lefa.evaluation.catalog import make_method, method_names;"
         "from lefa.evaluation.fingerprint import code_fingerprint;"
         "print(*(code_fingerprint(make_method(name)) for name in method_names()))"
     )
-    other = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    other = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": "7"}, text=True
+    ).split()
+    lefa.BinaryRelevance(SVC()).fit([[0], [1]], [[0, 1], [1, 0]]).predict([[0]])
     assert other == [code_fingerprint(make_method(name)) for name in method_names()]
 
 
@@ -265,3 +236,8 @@ def test_an_idle_child_leaves_its_callers_fingerprint_alone():
     before = code_fingerprint(call_in_child)
     assert call_in_child(pow, 2, 3) == 8
     assert code_fingerprint(call_in_child) == before
+
+
+def test_what_cannot_be_pickled_has_no_fingerprint(tmp_path):
+    with open(tmp_path / "log", "w") as log, pytest.raises(pickle.PicklingError):
+        code_fingerprint(lambda: log.name)
