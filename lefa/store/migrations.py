@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .state import Stored, class_of, records_in, stored_names
+from .state import Stored, class_of, everything_in, records_in, stored_names
 
 # %% ../../nbs/internals/store/02_migrations.ipynb #148a816a
 Change: TypeAlias = Callable[[Stored], None]
@@ -143,15 +143,24 @@ _STEPS = [_FROM_1_TO_2, _FROM_2_TO_3, _FROM_3_TO_4]
 FORMAT = len(_STEPS) + 1
 
 
+def _tags_of(record: Stored) -> list[str]:
+    """Its tag or, for a user's subclass of a lefa class, the tag of that."""
+    bases = type(record.shell).__mro__
+    return [record.tag, *(vars(base)["_saved_as"] for base in bases if "_saved_as" in vars(base))]
+
+
 def migrate(stored: Any, saved_format: int) -> None:
     """Bring the records in `stored` from `saved_format` to the present one, in place."""
+    for record in records_in(stored):
+        if len(_tags_of(record)) > 1:
+            record.state = vars(record.shell) | record.state
+            vars(record.shell).clear()
     for step in _STEPS[saved_format - 1 :]:
         for tag, change in step:
             for record in records_in(stored):
-                if record.tag == tag:
+                if tag in _tags_of(record):
                     change(record)
-    if saved_format < 4:  # these saved whatever was on an object
-        for record in records_in(stored):
-            if record.tag != "leaf":
-                names = stored_names(class_of(record.tag))
-                record.state = {name: value for name, value in record.state.items() if name in names}
+    for record in everything_in(stored) if saved_format < 4 else ():  # these saved whatever was on an object
+        if isinstance(record, Stored) and record.tag != "leaf":
+            names = stored_names(class_of(record.tag))
+            record.state = {name: value for name, value in record.state.items() if name in names}

@@ -22,10 +22,11 @@ from sklearn.model_selection import GridSearchCV
 import lefa
 from lefa.evaluation.catalog import standalone
 from lefa.store.migrations import FORMAT
-from lefa.store.state import Parts
+from lefa.store.state import Parts, arguments_of, attributes_of, class_of, tag_homes
 
 FOLDER = Path(__file__).parents[1] / "saved_models"
 FILES = sorted(FOLDER.glob("*/*.lefa"))
+STATEMENTS = FOLDER / f"format_{FORMAT}" / "statements.json"
 USERS_OWN = {"logistic_chains", "foreign", "search"}  # the models that were given a scikit-learn estimator
 
 
@@ -69,14 +70,27 @@ def test_it_predicts_as_when_it_was_saved(file):
     np.testing.assert_allclose(found["numbers"], expected["numbers"], atol=1e-3)
 
 
-@pytest.fixture(scope="module")
-def todays_models():
-    return dict(fitted_models())
+def statement(tag):
+    return {
+        "arguments": sorted(arguments_of(class_of(tag))),
+        "attributes": sorted(attributes_of(class_of(tag))),
+    }
 
 
-def test_only_what_the_user_passed_in_is_left_to_skops(todays_models):
-    with_leaves = {name for name, model in todays_models.items() if Parts(model).leaves}
-    assert with_leaves == USERS_OWN
+def test_a_class_in_the_present_format_still_states_the_same():
+    """New classes and new arguments are free. Any other change needs a step in the migrations."""
+    for tag, then in (json.loads(STATEMENTS.read_text("utf-8")) if STATEMENTS.exists() else {}).items():
+        assert statement(tag)["attributes"] == then["attributes"], tag
+        assert set(statement(tag)["arguments"]) >= set(then["arguments"]), tag
+
+
+def test_no_two_classes_share_a_tag():
+    source = "".join(file.read_text("utf-8") for file in Path(lefa.__file__).parent.rglob("*.py"))
+    assert source.count("\n    _saved_as = ") == len(tag_homes())
+
+
+def test_only_what_the_user_passed_in_is_left_to_skops():
+    assert {file.stem for file in FILES if Parts(loaded(file)).leaves} == USERS_OWN
 
 
 def test_a_large_sparse_table_leaves_nothing_to_skops():
@@ -170,3 +184,8 @@ if __name__ == "__main__":
             file.parent.mkdir(parents=True, exist_ok=True)
             lefa.save(model, file)
             file.with_suffix(".json").write_text(json.dumps(answers(model)) + "\n", "utf-8")
+    pinned = json.loads(STATEMENTS.read_text("utf-8")) if STATEMENTS.exists() else {}
+    lines = [
+        f'"{tag}": {json.dumps(pinned.get(tag) or statement(tag))}' for tag in sorted({*pinned, *tag_homes()})
+    ]
+    STATEMENTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
