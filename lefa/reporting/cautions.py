@@ -8,43 +8,12 @@ __all__ = []
 # %% ../../nbs/internals/reporting/10_cautions.ipynb #367240f7
 from ..core.names import plural
 from ..evaluation.compare import out_of_fold
-from .diagnostics import cross_counts, find_give_aways, never_predicted, repeated_rows
+from .diagnostics import cross_counts, never_predicted
 from .page import in_a_sentence
 from .study import Study
 from .trial import Trial
 
 # %% ../../nbs/internals/reporting/10_cautions.ipynb #6a455416
-_MANY_REPEATS = 0.05  # as a share of the rows
-
-
-def _give_aways(study: Study) -> list[str]:
-    text = tuple(name for name, kind in study.kinds.items() if kind == "text")
-    leaks, found = find_give_aways(study.data.X, study.codes, text), []
-    for target in dict.fromkeys(leak.target for leak in leaks):
-        own = [leak for leak in leaks if leak.target == target]
-        names, verb = (
-            in_a_sentence(repr(leak.feature) for leak in own),
-            "each give" if len(own) > 1 else "gives",
-        )
-        found.append(
-            f"{names} {verb} {study.data.Y.columns[target]!r} away: alone, {own[0].feature!r} "
-            f"removes {own[0].gain:.0%} of the mistakes that guessing makes. If a column is not known before "
-            "the answer is, the scores are too high: run again with it in ignore=."
-        )
-    return found
-
-
-def _repeats(study: Study) -> list[str]:
-    repeats = repeated_rows(study.data.X, study.codes)
-    if repeats.mean() < _MANY_REPEATS:
-        return []
-    return [
-        f"Duplicate rows: {repeats.sum():,} of {len(repeats):,} ({repeats.mean():.0%}) repeat an earlier "
-        "row's features and labels. If they are copies, and not separate cases, the scores are too "
-        "high: remove them."
-    ]
-
-
 def _constant_targets(study: Study) -> list[str]:
     constant = [repr(name) for name, labels in study.data.Y.items() if labels.nunique() == 1]
     if not constant:
@@ -75,5 +44,4 @@ def _missed_classes(study: Study, trial: Trial) -> list[str]:
 # %% ../../nbs/internals/reporting/10_cautions.ipynb #8d043274
 def write_cautions(study: Study, trial: Trial) -> list[str]:
     """Whatever could make the verdict mislead."""
-    found = _give_aways(study) + _repeats(study) + _missed_classes(study, trial) + _constant_targets(study)
-    return found + study.cautions + trial.cautions
+    return _missed_classes(study, trial) + _constant_targets(study) + study.cautions + trial.cautions

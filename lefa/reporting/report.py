@@ -9,6 +9,7 @@ __all__ = ['make_report']
 import json
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ from lefa.reporting.trial import (
     models_to_keep,
     run_trial,
 )
-from .verdict import write_verdict
+from .verdict import settle_doubts
 from ..store.archive import save
 
 # %% ../../nbs/internals/reporting/11_report.ipynb #4ec2c6e0
@@ -43,12 +44,14 @@ _PAGE_FILE, _ISSUES_FILE = "report.html", "label_issues.csv"
 class Report:
     """What `make_report` returns. Its docstring describes the attributes."""
 
-    def __init__(self, study: Study, trial: Trial, models: dict[str, Any], settings: dict[str, Any]) -> None:
+    def __init__(
+        self, study: Study, trial: Trial, verdict: list[str], models: dict[str, Any], settings: dict[str, Any]
+    ) -> None:
         self.model = models[MODEL_FILE]
         self.scores: pd.DataFrame = trial.means
         self.folder: Path | None = None
         self._study, self._trial, self._models, self._settings = study, trial, models, settings
-        self._verdict = write_verdict(trial.results, trial.winner, trial.metric)
+        self._verdict = verdict
         self._cautions = write_cautions(study, trial)
         auto = next((model for model in models.values() if isinstance(model, AutoMDCClassifier)), None)
         self._issues = None if auto is None else findings.doubtful_labels(study, auto)
@@ -161,10 +164,12 @@ def make_report(
     folds : int, default=5
         The number of folds.
     group : str, optional
-        A column, such as a patient's number, each of whose values must stay within one fold. Auto
-        holds its own rows out by it too. By default, a data set's own ``groups``.
+        A column, such as a patient's number, each of whose values must stay within one fold. By
+        default, a data set's own ``groups``, or else any column that is found to be an identifier. Copies
+        of a row stay together too. With "none", every row stands alone.
     time : str, optional
-        A column of numbers or dates. Each fold then trains on earlier rows and tests on later ones.
+        A column of numbers or dates. Each fold then trains on earlier rows and tests on later ones. By
+        default that is done if the table has a date, and later rows score clearly lower. With "none", never.
     weight : str, optional
         A column that says how much each row counts, in the fits and in the scores. By default, a data
         set's own ``weights``.
@@ -245,12 +250,15 @@ def make_report(
         cache = output_folder(output) / "runs"
     running: dict[str, Any] = {"minutes": minutes, "n_jobs": n_jobs}
     running |= {"allowed": allowed, "text_model": text_model}
-    trial = run_trial(study, methods, metric, seed=seed, cache=cache, verbose=verbose, **running)
+    run = partial(
+        run_trial, methods=methods, metric=metric, seed=seed, cache=cache, verbose=verbose, **running
+    )
+    study, trial, verdict = settle_doubts(study, run)
 
     source = data if isinstance(data, str | os.PathLike) else None
     settings = {"data": source, "targets": list(study.data.Y), "ignore": ignore, "methods": methods}
     settings |= {"metric": metric} | running | design | reading
-    report = Report(study, trial, models_to_keep(study, trial, verbose), settings)
+    report = Report(study, trial, verdict, models_to_keep(study, trial, verbose), settings)
     if output is not None:
         report.save(output)
     return report

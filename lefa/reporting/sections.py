@@ -17,8 +17,6 @@ from matplotlib.figure import Figure
 
 from ..core.style import STYLE
 from ..evaluation.compare import out_of_fold
-from ..evaluation.plots import plot_scores
-from ..evaluation.tables import summarize
 from ..metrics.pairs import class_orders
 from ..metrics.scores import target_report
 from .diagnostics import target_dependence
@@ -83,10 +81,12 @@ def dependence_section(study: Study) -> Section:
 
 # %% ../../nbs/internals/reporting/06_sections.ipynb #7b72174c
 def _scores_picture(trial: Trial) -> dict[str, Any]:
-    best_first = pd.concat([trial.results[trial.results["method"] == label] for label in trial.means.index])
+    labels = [label.replace("$", r"\$") for label in trial.means.index]  # or it would start a formula
+    mean, low, high = np.transpose([trial.evidence.interval(trial.metric, one) for one in trial.means.index])
     with mpl.rc_context(STYLE):
         figure = Figure(figsize=(5.6, 0.8 + 0.32 * len(trial.means)), layout="constrained")
-        ax = plot_scores(best_first, trial.metric, ax=figure.add_subplot())
+        ax = figure.add_subplot(ylim=(len(labels) - 0.5, -0.5))
+        ax.errorbar(mean, labels, xerr=[mean - low, high - mean], fmt="o", markersize=4.5, linewidth=1.2)
         ax.set(xlabel=METRIC_WORDS[trial.metric].heading, ylabel="Method")
         if trial.metric != "mae":
             ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
@@ -96,9 +96,14 @@ def _scores_picture(trial: Trial) -> dict[str, Any]:
 def scores_section(study: Study, trial: Trial) -> Section:
     """Every method's scores, with their intervals."""
     metrics = [trial.metric, *(metric for metric in trial.means if metric != trial.metric)]
-    summaries = [summarize(trial.results, metric).droplevel("dataset").to_dict("index") for metric in metrics]
+    seconds = trial.results.groupby("method")["cpu_seconds"].sum()
     methods = [
-        {"label": label, "words": METHOD_WORDS.get(label, ""), "scores": [one[label] for one in summaries]}
+        {
+            "label": label,
+            "words": METHOD_WORDS.get(label, ""),
+            "scores": [trial.evidence.interval(metric, label) for metric in metrics],
+            "seconds": seconds[label],
+        }
         for label in trial.means.index
     ]
     return Section(

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.splits import MDCStratifiedKFold
+from ..base.splits import MDCStratifiedKFold, later_folds
 from ..core.checks import check_count
 from ..core.frames import as_pandas
 from ..core.names import as_names, find_columns, first_few, name_key, plural
@@ -27,10 +27,10 @@ from ..data.dataset import Dataset
 from ..data.datasets import DATASET_NAMES, known_name, load_dataset
 from ..data.table import read_table
 from ..evaluation.parsing import as_list
+from ..features.holdout import Links, find_links, find_times, is_named_as_identifier
 from ..features.preparer import FeaturePreparer
 from ..io.cells import Splits
 from ..metrics.pairs import class_orders
-from .splitting import group_codes, group_folds, time_folds
 
 # %% ../../nbs/internals/reporting/03_study.ipynb #0d6dc544
 _SIMILAR = 0.8  # how like a name a mistyped one must be, from 0 to 1, to earn a hint
@@ -164,22 +164,35 @@ def _times(column: pd.Series) -> pd.Series:
     return times
 
 
-def _make_folds(
-    Y: pd.DataFrame, n_folds: int, seed: int, groups: pd.Series | None, times: pd.Series | None
-) -> tuple[Splits, str]:
-    """The folds, and a sentence that describes them."""
-    apart = "" if groups is None else f", and no value of {groups.name!r} is on both sides"
-    if times is not None:
-        splits = time_folds(_times(times), n_folds, groups)
-        return (
-            splits,
-            f"Each of {len(splits)} folds trains on an earlier {times.name!r} than it tests{apart}.",
+def _stratified_folds(Y: pd.DataFrame, n_folds: int, seed: int, units: np.ndarray) -> Splits:
+    n_units = units.max() + 1
+    groups, n_folds = (None, n_folds) if n_units == len(Y) else (units, min(n_folds, n_units))
+    return list(MDCStratifiedKFold(n_folds, shuffle=True, random_state=seed).split(Y, Y, groups))
+
+# %% ../../nbs/internals/reporting/03_study.ipynb #e3a9b743
+def _links(X: pd.DataFrame, kinds: Mapping[str, str], groups: pd.Series | None) -> Links:
+    """The units of X. A column that has no kind may still be an identifier."""
+    links = find_links(X, [kinds.get(name, "drop") for name in X], groups)
+    if groups is not None and not links.units.any():
+        raise ValueError(
+            f"The group column {groups.name!r} has only one value, so no group can be held out. "
+            "Choose another column, or none."
         )
-    if groups is not None:
-        splits = group_folds(groups, n_folds, seed)
-        return splits, f"Each of {len(splits)} folds is tested on a model trained on the others{apart}."
-    splits = list(MDCStratifiedKFold(n_folds, shuffle=True, random_state=seed).split(Y, Y))
-    return splits, f"Each of {n_folds} stratified folds is tested on a model trained on the others."
+    return links if links.units.any() else Links(np.arange(len(X)), 0, [])
+
+
+def _kept_together(names: list[str], n_copies: int, is_given: bool) -> str:
+    """One sentence on the rows that no fold splits; empty if there are none."""
+    parts = [f"rows with the same {' or '.join(map(repr, names))}"] if names else []
+    if n_copies:
+        parts.append(
+            f"{plural(n_copies, 'duplicate row')} and {'its' if n_copies == 1 else 'their'} original"
+        )
+        parts[-1] += "s" * (n_copies > 1)
+    if not parts:
+        return ""
+    advice = "" if is_given else "; if new rows will repeat these, set group=none"
+    return f"The folds kept together {', and '.join(parts)}, so the score is for new cases{advice}."
 
 # %% ../../nbs/internals/reporting/03_study.ipynb #ab322777
 def _weights(column: pd.Series) -> np.ndarray:
@@ -222,8 +235,37 @@ class Study:
     rows: np.ndarray  # each row's number in the input, counted from 1
     kinds: dict[str, str]  # how each feature is prepared
     forced: dict[str, str]  # those kinds that the user set
-    scheme: str  # the folds, in a sentence
+    units: np.ndarray  # a number that the rows which belong together share
+    kept: str  # what belongs together, in a sentence
+    times: pd.Series | None = None  # the time column, given or found
+    is_by_time: bool = False  # whether the folds test on later rows
     cautions: list[str] = field(default_factory=list)  # the notes that the reader should not miss
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.ones(len(self.codes)) if self.data.weights is None else self.data.weights
+
+    @property
+    def scheme(self) -> str:
+        """The folds, in a sentence."""
+        n_folds = len(self.data.splits)
+        if self.times is None or not self.is_by_time:
+            return f"Each of {n_folds} stratified folds is tested on a model trained on the others."
+        return f"Each of {n_folds} folds trains on an earlier {self.times.name!r} than it tests."
+
+    def by_time(self, n_folds: int) -> "Study":
+        """The same study, with folds that test on later rows."""
+        splits = later_folds(self.times, n_folds, self.units)
+        _check_folds(self.data.Y, splits)
+        kept = self.kept
+        if any(np.isin(self.units[test], self.units[train]).any() for train, test in splits):
+            kept = "The same cases recur through time, so the score is for later rows of known cases."
+        return replace(self, data=replace(self.data, splits=splits), kept=kept, is_by_time=True)
+
+
+def _is_off(setting: str | None, data: Dataset) -> bool:
+    """Whether a setting is the word "none", and no column has that name."""
+    return isinstance(setting, str) and setting.lower() == "none" and setting not in data.X
 
 
 def _set_aside(data: Dataset, role: str, name: str | None) -> pd.Series | None:
@@ -264,7 +306,31 @@ def collect_cautions() -> Iterator[list[str]]:
         yield cautions
     cautions += dict.fromkeys(str(item.message) for item in caught if item.category is UserWarning)
 
-# %% ../../nbs/internals/reporting/03_study.ipynb #22eabbd8
+# %% ../../nbs/internals/reporting/03_study.ipynb #81fe25ba
+def _only_names(name: str, kind: str) -> bool:
+    return kind == "category" or is_named_as_identifier(name, kind)
+
+
+def _column_notes(
+    X: pd.DataFrame,
+    used: Mapping[str, str],
+    aside: list[str],
+    times: pd.Series | None,
+    weights: pd.Series | None,
+) -> list[str]:
+    """What became of the columns of X that are not features."""
+    notes = []
+    if holding := [name for name in dict.fromkeys(aside) if weights is None or name != weights.name]:
+        notes.append(f"Used {first_few(holding)} only to hold rows out, and not to predict from.")
+    if times is not None and times.hasnans:
+        notes.append(f"The folds leave out {plural(int(times.isna().sum()), 'row')} with no {times.name!r}.")
+    if weights is not None:
+        notes.append(f"Used {weights.name!r} only to weight the rows, and not to predict from.")
+    if dropped := [name for name in X if name not in used and name not in aside]:
+        notes.append(f"Left out {first_few(dropped)}, as identifiers or empty; kinds= keeps one.")
+    return notes
+
+# %% ../../nbs/internals/reporting/03_study.ipynb #4617fb59
 _LARGEST_SEED = 2**31 - 2
 
 
@@ -295,26 +361,30 @@ def prepare_study(
         X, Y, notes = labelled.X, _with_orders(labelled.Y, ordered, numbers_are_ordered), list(labelled.notes)
         coder = TargetCoder().fit(Y)
 
-    groups, times = _set_aside(labelled, "group", group), _set_aside(labelled, "time", time)
-    if aside := list(dict.fromkeys(column.name for column in (groups, times) if column is not None)):
-        notes.append(f"Used {first_few(aside)} only to hold rows out, and not to predict from.")
+    is_ungrouped, is_untimed = _is_off(group, labelled), _is_off(time, labelled)
+    groups = _set_aside(labelled, "group", None if is_ungrouped else group)
+    times = _set_aside(labelled, "time", None if is_untimed else time)
+    weights = _set_aside(labelled, "weight", weight)
+    aside = [column.name for column in (groups, times, weights) if column is not None]
+    used, forced = _usable_features(X.drop(columns=aside), kinds or {})
     if groups is None and labelled.groups is not None:
-        groups = pd.Series(labelled.groups, name="groups")
-    splits, scheme = _make_folds(Y, folds, seed, groups, times)
-    _check_folds(Y, splits)
-    if times is not None and times.hasnans:
-        notes.append(f"The folds leave out {plural(int(times.isna().sum()), 'row')} with no {times.name!r}.")
-    weights = labelled.weights
-    if (column := _set_aside(labelled, "weight", weight)) is not None:
-        weights, aside = _weights(column), [*aside, column.name]
-        notes.append(f"Used {column.name!r} only to weight the rows, and not to predict from.")
+        groups = pd.Series(labelled.groups, name="group")
 
-    X = X.drop(columns=aside)
-    used, forced = _usable_features(X, kinds or {})
-    if dropped := [name for name in X if name not in used]:
-        notes.append(f"Left out {first_few(dropped)}, as identifiers or empty; kinds= keeps one.")
-    numbered = None if groups is None else group_codes(groups)
-    ready = replace(
-        labelled, X=X[list(used)], Y=Y, splits=splits, notes=notes, groups=numbered, weights=weights
-    )
-    return Study(ready, coder.encode(Y), coder, rows + 1, used, forced, scheme, cautions)
+    links = Links(np.arange(len(Y)), 0, [])
+    if not is_ungrouped:
+        links = _links(X, used | ({} if times is None else {times.name: "date"}), groups)
+    tying = [X.columns[at] for at in links.identifiers] if groups is None else [groups.name]
+    aside += [name for name in tying if name in used and name not in forced and _only_names(name, used[name])]
+    used = {name: kind for name, kind in used.items() if name not in aside}
+    notes += _column_notes(X, used, aside, times, weights)
+
+    ready = replace(labelled, X=X[list(used)], Y=Y, notes=notes)
+    ready.groups = links.units if is_ungrouped or links.units.max() + 1 < len(Y) else None
+    ready.weights = labelled.weights if weights is None else _weights(weights)
+    kept = _kept_together(tying, links.n_copies, is_given=groups is not None)
+    study = Study(ready, coder.encode(Y), coder, rows + 1, used, forced, links.units, kept, cautions=cautions)
+    if times is not None:
+        return replace(study, times=_times(times)).by_time(folds)
+    ready.splits = _stratified_folds(Y, folds, seed, links.units)
+    _check_folds(Y, ready.splits)
+    return study if is_untimed else replace(study, times=find_times(ready.X, list(used.values())))

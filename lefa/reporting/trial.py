@@ -11,7 +11,7 @@ import sys
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -25,16 +25,18 @@ from ..auto.arguments import allowed_tables
 from ..auto.classifier import AutoMDCClassifier, FitNotice
 from ..classic.relevance import BinaryRelevance
 from ..core.names import first_few, plural
+from ..data.dataset import Dataset
 from ..data.table import read_like, reading_of
 from ..evaluation.catalog import resolve_methods, standalone, written_arguments
 from ..evaluation.compare import CacheWarning, compare, with_seed
 from ..evaluation.folds import fit_arguments
 from ..evaluation.parsing import as_list, pick_name
-from ..evaluation.significance import TIE_DIGITS, corrected_ttest, lower_is_better
+from ..evaluation.significance import TIE_DIGITS, lower_is_better
 from ..features.preparer import FeaturePreparer
 from ..learners.nystroem import EXACT_ROWS
 from ..metrics.scores import METRICS
 from .diagnostics import row_hashes
+from .evidence import Evidence, weigh_evidence
 from .study import Study
 
 # %% ../../nbs/internals/reporting/04_trial.ipynb #59aaed53
@@ -163,17 +165,19 @@ class Trial:
     """What came of a comparison."""
 
     folds: pd.DataFrame  # all that `compare` returned
+    evidence: Evidence
     estimators: dict[str, Any]  # unfitted, by label
     metric: str
     winner: str
     notes: list[str]  # on the methods that were approximated, or that warned
     cautions: list[str]  # on those that have no score
     budgeted: Collection[str] = ()  # the Autos whose time_budget the report set
+    running: dict[str, Any] = field(default_factory=dict)  # the arguments that `compare` was given
 
     @property
     def results(self) -> pd.DataFrame:
         """The folds of the methods that finished."""
-        return self.folds.dropna(subset=self.metric)
+        return self.evidence.results
 
     @property
     def means(self) -> pd.DataFrame:
@@ -187,11 +191,6 @@ def merits(results: pd.DataFrame, metric: str) -> pd.Series:
     """Each method's mean score, with its sign turned where lower is better."""
     means = results.groupby("method", sort=False)[metric].mean().round(TIE_DIGITS)
     return -means if lower_is_better(metric) else means
-
-
-def within_noise(test: Any) -> bool:
-    """Whether the interval of a difference holds zero."""
-    return not (test.low > 0 or test.high < 0)
 
 # %% ../../nbs/internals/reporting/04_trial.ipynb #6d9f9131
 _WARNINGS_SHOWN = 2  # for each method
@@ -228,21 +227,36 @@ def _remarks(results: pd.DataFrame, estimators: dict[str, Any]) -> list[str]:
         notes += [f"{label} warned: {text.partition(': ')[2]}" for text in list(said)[:_WARNINGS_SHOWN]]
     return notes
 
-
-def _winner(folds: pd.DataFrame, metric: str, chosen: dict[str, Any], reasons: dict[str, str]) -> str:
-    """The best of the `chosen` methods. `reasons` names those that did not finish."""
+# %% ../../nbs/internals/reporting/04_trial.ipynb #8feb2eff
+def _finished(chosen: Collection[str], reasons: dict[str, str]) -> list[str]:
+    """Those of the `chosen` methods that have a score. `reasons` names the others."""
     finished = [label for label in chosen if label not in reasons]
     learners = [label for label in chosen if label != GUESSING]
     if not finished or (learners and finished == [GUESSING]):
         raise ValueError(f"No method that learns could finish. {reasons[(learners or [GUESSING])[0]]}")
-    merit = merits(folds, metric)
+    return finished
+
+
+def _winner(evidence: Evidence, metric: str, finished: dict[str, Any]) -> str:
+    merit = merits(evidence.results, metric)
     best = max(finished, key=lambda label: (merit[label], label == GUESSING))
-    autos = [label for label in _autos(chosen) if label in finished]
-    if autos and best not in autos:
+    if (autos := _autos(finished)) and best not in autos:
         auto = max(autos, key=merit.get)
-        if within_noise(corrected_ttest(folds, best, auto, metric=metric)):
+        if evidence.interval(metric, best, auto).within_noise:
             return auto
     return best
+
+
+def _compare(
+    estimators: dict[str, Any], data: Dataset, running: dict[str, Any]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The folds with their predictions, and any complaints about the cache."""
+    with (
+        warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
+        nullcontext() if running["time_limit"] is None else _plain_children(),
+    ):
+        folds = compare(estimators, data, keep="predictions", **running)
+    return folds, [str(item.message) for item in caught if item.category is CacheWarning]
 
 # %% ../../nbs/internals/reporting/04_trial.ipynb #688363f2
 def run_trial(
@@ -256,9 +270,10 @@ def run_trial(
     seed: int = 0,
     n_jobs: int | None = None,
     cache: str | os.PathLike[str] | None = None,
+    n_checks: int = 0,
     verbose: bool = False,
 ) -> Trial:
-    """Compare `methods` on the study's folds, in about `minutes` at most."""
+    """Compare `methods` on the study's folds, in about `minutes`, less the time for `n_checks` of `retry`."""
     metric = pick_name("metric", metric, REPORT_METRICS)
     if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes < np.inf):
         raise ValueError(f"minutes must be a positive number, or none for no limit, not {minutes!r}.")
@@ -267,7 +282,7 @@ def run_trial(
     baselines = resolve_methods([INDEPENDENT, GUESSING])
     everyone = chosen | {label: one for label, one in baselines.items() if label not in chosen}
     workers, n_folds = _workers(study, n_jobs), len(study.data.splits)
-    n_learners = len(everyone) - 1  # guessing takes no time
+    n_learners = len(everyone) - 1 + n_checks  # guessing takes no time
     limit = None if minutes is None else _fold_limit(minutes, n_learners, n_folds, workers)
     estimators = {label: _for_raw_tables(label, one, seed) for label, one in everyone.items()}
     for_auto = {"allowed": _read_allowed(allowed, study), "text_model": text_model}
@@ -290,25 +305,26 @@ def run_trial(
         print(f"Comparing {', '.join(estimators)} on {size}, in {n_folds} folds.", file=sys.stderr)
     if is_quick and limit is not None and limit > _QUICK_SECONDS:
         limit = None
-    with (
-        warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
-        nullcontext() if limit is None else _plain_children(),
-    ):
-        folds = compare(
-            estimators,
-            study.data,
-            n_jobs=workers,
-            cache=cache,
-            keep="predictions",
-            time_limit=limit,
-            verbose=verbose,
-        )
+    running = {"n_jobs": workers, "cache": cache, "time_limit": limit, "verbose": verbose}
+    folds, complaints = _compare(estimators, study.data, running)
     reasons = _no_score(folds, limit)
-    winner = _winner(folds, metric, chosen, reasons)
-    notes = _remarks(folds.dropna(subset=metric), estimators)
-    notes += [str(item.message) for item in caught if item.category is CacheWarning]
+    finished = {label: chosen[label] for label in _finished(chosen, reasons)}
+    evidence = weigh_evidence(study, folds.dropna(subset=metric))
+    winner, notes = _winner(evidence, metric, finished), _remarks(evidence.results, estimators) + complaints
     budgeted = [label for label, own in changes.items() if own.get("time_budget")]
-    return Trial(folds, estimators, metric, winner, notes, list(reasons.values()), budgeted)
+    return Trial(
+        folds, evidence, estimators, metric, winner, notes, list(reasons.values()), budgeted, running
+    )
+
+# %% ../../nbs/internals/reporting/04_trial.ipynb #e6b2fa91
+def retry(trial: Trial, data: Dataset) -> pd.DataFrame | None:
+    """The winner's folds on `data`, which may lack some columns. None if it could not finish."""
+    estimator = clone(trial.estimators[trial.winner])
+    for part in estimator.get_params().values():
+        if isinstance(part, FeaturePreparer) and part.kinds:
+            part.set_params(kinds={name: kind for name, kind in part.kinds.items() if name in data.X})
+    folds = _compare({trial.winner: estimator}, data, trial.running)[0]
+    return None if folds[trial.metric].hasnans else folds
 
 # %% ../../nbs/internals/reporting/04_trial.ipynb #c02d2632
 MODEL_FILE, AUTO_FILE = "model.lefa", "auto.lefa"

@@ -6,13 +6,20 @@
 __all__ = []
 
 # %% ../../nbs/internals/reporting/05_verdict.ipynb #f44c5b8a
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
-from ..evaluation.significance import corrected_ttest, lower_is_better
+from ..base.splits import clearly_lower
+from ..evaluation.compare import out_of_fold
+from ..evaluation.significance import lower_is_better
+from .diagnostics import GiveAway, find_give_aways
+from .evidence import Evidence, Interval
 from .page import in_a_sentence
-from .trial import GUESSING, INDEPENDENT, LINEAR, merits, within_noise
+from .study import Study
+from .trial import GUESSING, INDEPENDENT, LINEAR, Trial, merits, retry
 
 # %% ../../nbs/internals/reporting/05_verdict.ipynb #425f7c26
 class MetricWords(NamedTuple):
@@ -48,27 +55,29 @@ METHOD_WORDS = {
 }
 
 # %% ../../nbs/internals/reporting/05_verdict.ipynb #09c04351
-def _lead(test: Any, rival: str, metric: str = "hamming") -> str:
-    """Two sentences on a difference, from a test with `difference`, `low` and `high`."""
+def _lead(test: Interval, winner: str, rival: str, metric: str = "hamming") -> str:
+    """Two sentences on a difference."""
     words = METRIC_WORDS[metric]
     scale = -words.scale if lower_is_better(metric) else words.scale
-    lead, (low, high) = scale * test.difference, sorted([scale * test.low, scale * test.high])
+    lead, (low, high) = scale * test.mean, sorted([scale * test.low, scale * test.high])
     size = f"{abs(lead):{words.gap_form}}"
     if float(size) == 0:
-        if within_noise(test):
-            return f"It is level with {rival}: any difference is within noise."
+        if test.within_noise:
+            return f"{winner} is level with {rival}: any difference is within noise."
         size = f"under {size[:-1]}1"
     side, gap = ("ahead of", "lead") if lead > 0 else ("behind", "gap")
-    noise = "within noise, so it may be luck" if within_noise(test) else "more than noise"
+    noise = "within noise, so it may be luck" if test.within_noise else "more than noise"
     interval = f"{low:+{words.gap_form}} to {high:+{words.gap_form}} {words.unit}"
-    return f"It is {size} {words.unit} {side} {rival}. That {gap} is {noise} (95% interval: {interval})."
+    return (
+        f"{winner} is {size} {words.unit} {side} {rival}. That {gap} is {noise} (95% interval: {interval})."
+    )
 
 # %% ../../nbs/internals/reporting/05_verdict.ipynb #d5205c05
 _BASELINE_WORDS = {GUESSING: "always guessing the commonest class"}
 _BASELINE_WORDS |= {name: f"the best simple method, {METHOD_WORDS[name]}" for name in (INDEPENDENT, LINEAR)}
 
 
-def _headline(score: float, winner: str, metric: str, ahead: list[Any], beats_guessing: bool) -> str:
+def _headline(score: float, winner: str, metric: str, ahead: list[Interval], beats_guessing: bool) -> str:
     """`ahead` holds the test against each method that scored better than the winner."""
     claim, is_best = METRIC_WORDS[metric].claim.format(score), not ahead
     if winner == GUESSING:
@@ -80,35 +89,103 @@ def _headline(score: float, winner: str, metric: str, ahead: list[Any], beats_gu
         standing = "is not clearly better than guessing"
     elif is_best:
         standing = "did best"
-    elif all(map(within_noise, ahead)):
+    elif all(test.within_noise for test in ahead):
         standing = "ties for best"
     else:
         standing = "is the best of the methods you chose"
     return f"{winner} {standing}. On rows it has not seen, it {claim}."
 
-
-def write_verdict(results: pd.DataFrame, winner: str, metric: str) -> list[str]:
-    """The verdict on the folds in `results`, a paragraph at a time. The first is the headline."""
-    means, merit = results.groupby("method", sort=False)[metric].mean(), merits(results, metric)
-    tests = {
-        name: corrected_ttest(results, winner, name, metric=metric) for name in means.index if name != winner
-    }
+# %% ../../nbs/internals/reporting/05_verdict.ipynb #ea89beea
+def write_verdict(evidence: Evidence, winner: str, metric: str) -> list[str]:
+    """The verdict, a paragraph at a time. The first is the headline."""
+    means, merit = (
+        evidence.results.groupby("method", sort=False)[metric].mean(),
+        merits(evidence.results, metric),
+    )
+    tests = {name: evidence.interval(metric, winner, name) for name in means.index if name != winner}
     ahead = [test for name, test in tests.items() if merit[name] > merit[winner]]
     beats_guessing = GUESSING not in tests or (
-        merit[winner] > merit[GUESSING] and not within_noise(tests[GUESSING])
+        merit[winner] > merit[GUESSING] and not tests[GUESSING].within_noise
     )
     paragraphs = [_headline(means[winner], winner, metric, ahead, beats_guessing)]
     simple = max((name for name in (INDEPENDENT, LINEAR) if name in merit), key=merit.get, default=None)
     rivals = [name for name in tests if name == GUESSING] + [name for name in tests if name == simple]
     for name in rivals:
         score = METRIC_WORDS[metric].form.format(means[name])
-        paragraphs.append(_lead(tests[name], f"{_BASELINE_WORDS[name]} ({name}, {score})", metric))
+        paragraphs.append(_lead(tests[name], winner, f"{_BASELINE_WORDS[name]} ({name}, {score})", metric))
     if winner == simple:
         paragraphs.append(f"{winner} is {METHOD_WORDS[winner]}.")
         if set(tests) - {GUESSING} and not ahead:
             paragraphs[-1] += " The other methods gained nothing over that here."
-    if close := [name for name, test in tests.items() if name not in rivals and within_noise(test)]:
+    if close := [name for name, test in tests.items() if name not in rivals and test.within_noise]:
         paragraphs.append(
             f"{in_a_sentence(close)} {'is' if len(close) == 1 else 'are'} within noise of {winner}."
         )
     return paragraphs
+
+# %% ../../nbs/internals/reporting/05_verdict.ipynb #225c030c
+def _score(trial: Trial, folds: pd.DataFrame) -> str:
+    return METRIC_WORDS[trial.metric].form.format(folds[trial.metric].mean())
+
+
+def _falls(study: Study, trial: Trial, later: pd.DataFrame) -> bool:
+    """Whether the winner gets clearly fewer labels right in the folds `later` than in the trial's."""
+    labels = out_of_fold(later, trial.winner)[0]
+    true, rows = study.codes[labels.index], labels.index
+    n_known = (true >= 0).sum(axis=1)
+    right = (true == study.coder.encode(labels)).sum(axis=1) / n_known
+    usual = trial.means.loc[trial.winner, "hamming"]
+    return clearly_lower(right, study.weights[rows] * n_known, study.units[rows], usual)
+
+
+def _try_later_rows(study: Study, trial: Trial, run: Callable[[Study], Trial]) -> tuple[Study, Trial, str]:
+    """The study and the trial to report, and a sentence on time, which is empty if there is no date."""
+    if study.times is None:
+        return study, trial, ""
+    rows = f"later rows, by {study.times.name!r}"
+    if study.is_by_time:
+        return study, trial, f"That score is for {rows}."
+    try:
+        later = study.by_time(len(study.data.splits))
+        folds = retry(trial, later.data)
+    except ValueError:  # the earlier rows lack a target, or have no weight
+        folds = None
+    if folds is None:
+        return study, trial, f"{trial.winner} could not be scored on {rows}."
+    if not _falls(study, trial, folds):
+        return study, trial, f"On {rows}, it scores {_score(trial, folds)}, which is not clearly worse."
+    shuffled = _score(trial, trial.results[trial.results["method"] == trial.winner])
+    sentence = (
+        f"That score is for {rows}. On shuffled rows {trial.winner} scores {shuffled}, "
+        "which flatters it; if new rows will come from the same dates, set time=none."
+    )
+    return later, run(later), sentence
+
+# %% ../../nbs/internals/reporting/05_verdict.ipynb #d5f103a7
+def _try_without(study: Study, trial: Trial, leaks: Sequence[GiveAway]) -> str:
+    """Two sentences on the columns that give a target away; empty if there are none."""
+    if not leaks or trial.winner == GUESSING:
+        return ""
+    names = list(dict.fromkeys(leak.feature for leak in leaks))
+    targets = in_a_sentence(map(repr, dict.fromkeys(study.data.Y.columns[leak.target] for leak in leaks)))
+    gives, them, are = ("gives", "it", "it is") if len(names) == 1 else ("give", "them", "they are")
+    X, guessing = study.data.X.drop(columns=names), trial.results[trial.results["method"] == GUESSING]
+    folds = retry(trial, replace(study.data, X=X)) if X.shape[1] else guessing
+    score = "could not be scored" if folds is None else f"scores {_score(trial, folds)}"
+    return (
+        f"{in_a_sentence(map(repr, names))} {gives} {targets} away. Without {them}, {trial.winner} {score}: "
+        f"if {are} not known before the answer is, expect that, and run again with {them} in ignore=."
+    )
+
+
+def settle_doubts(study: Study, run: Callable[..., Trial]) -> tuple[Study, Trial, list[str]]:
+    """The study and trial to report, and their whole verdict. `run` is `run_trial`, with its settings."""
+    text = tuple(name for name, kind in study.kinds.items() if kind == "text")
+    leaks = find_give_aways(study.data.X, study.codes, text, study.units)
+    n_checks = bool(leaks) + (study.times is not None and not study.is_by_time)
+    study, trial, on_time = _try_later_rows(study, run(study, n_checks=n_checks), run)
+    if study.times is not None and study.is_by_time:  # a later row's date gives nothing away
+        leaks = [leak for leak in leaks if leak.feature != study.times.name]
+    headline, *leads = write_verdict(trial.evidence, trial.winner, trial.metric)
+    paragraphs = [headline, on_time, study.kept, _try_without(study, trial, leaks), *leads]
+    return study, trial, list(filter(None, paragraphs))

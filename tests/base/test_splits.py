@@ -5,6 +5,7 @@ import sklearn
 from sklearn.model_selection import cross_validate
 
 from lefa import MajorityClassifier, MDCStratifiedKFold, load_dataset
+from lefa.base.splits import later_folds
 
 
 def folds(Y, seed=0):
@@ -64,3 +65,24 @@ def test_groups_stay_together_and_classes_are_still_spread(routing):
 def test_unusable_groups_are_refused(groups, message):
     with pytest.raises(ValueError, match=message):
         next(MDCStratifiedKFold(3).split(np.eye(4), [0, 1, 0, 1], list(groups)))
+
+
+def test_later_folds_train_on_all_the_earlier_rows_and_test_the_later_half():
+    times = pd.Series(np.random.default_rng(0).integers(12, size=200), dtype=float).mask(lambda t: t == 5)
+    splits = later_folds(times, 3, np.arange(200))
+    assert len(splits) == 3 and 80 < sum(len(test) for _, test in splits) < 110
+    for train, test in splits:
+        assert times[test].notna().all()
+        assert train.tolist() == np.flatnonzero(times < times[test].min()).tolist()
+
+
+@pytest.mark.parametrize("sizes", [(90, 5, 5), (5, 90, 5), (5, 5, 90)])
+def test_three_times_make_two_folds_however_uneven(sizes):
+    splits = later_folds(pd.Series(np.repeat([1, 2, 3], sizes)), 5, np.arange(100))
+    assert [(len(train), len(test)) for train, test in splits] == [sizes[:2], (100 - sizes[2], sizes[2])]
+
+
+def test_later_folds_keep_units_apart_unless_they_last_through_time():
+    times, brief = pd.Series(np.arange(60)), np.arange(60) // 7
+    assert all(set(brief[train]).isdisjoint(brief[test]) for train, test in later_folds(times, 3, brief))
+    assert [len(train) for train, _ in later_folds(times, 3, np.arange(60) % 2)] == [30, 40, 50]

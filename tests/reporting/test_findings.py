@@ -57,7 +57,7 @@ def run(table, tmp_path_factory):
 
 def test_weights_groups_and_the_metric_reach_every_fit(run, table):
     report, fits = run
-    assert len(fits) == 4 and load(report.folder / "model.lefa").metric == "mae"
+    assert len(fits) == 6 and load(report.folder / "model.lefa").metric == "mae"
     for rows, weights, groups in fits:
         np.testing.assert_allclose(weights, table["weight"][rows + 1])
         assert groups.tolist() == table["shop"][rows + 1].tolist()

@@ -135,12 +135,11 @@ def test_group_time_ignore_kinds_and_metric_take_effect(birds, file, tmp_path):
     assert "Left out &#39;ring&#39;, as identifiers" in (folder / "report.html").read_text("utf-8")
 
 
-def test_the_three_warnings(birds, file):
-    table = birds.assign(code=birds["species"].str[0], sex=birds["sex"].mask(birds.index % 120 == 5, "chick"))
-    study = prepare_study(file(pd.concat([table, table[10:50]])), ["species", "sex"], folds=3)
-    leak, repeats, never = write_cautions(study, run_trial(study, "BR"))
-    assert leak.startswith("'code' gives 'species' away")
-    assert "40 of 384" in repeats and "'chick' in 'sex'" in never
+def test_a_class_that_is_never_predicted_is_named(birds, file):
+    table = birds.assign(sex=birds["sex"].mask(birds.index % 120 == 5, "chick"))
+    study = prepare_study(file(table), ["species", "sex"], folds=3)
+    (never,) = write_cautions(study, run_trial(study, "BR"))
+    assert "'chick' in 'sex'" in never
 
 
 def test_a_sparse_file_with_one_target(tmp_path):

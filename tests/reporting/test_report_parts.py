@@ -1,4 +1,4 @@
-"""The report's parts: folds, checks on a table, the page, the verdict and the run's folder."""
+"""The report's parts: checks on a table, the page, the verdict and the run's folder."""
 
 import datetime
 import multiprocessing
@@ -18,45 +18,16 @@ from lefa import AutoMDCClassifier
 from lefa.reporting.diagnostics import (
     _cramers_v,
     find_give_aways,
-    repeated_rows,
     row_hashes,
     target_dependence,
 )
+from lefa.reporting.evidence import Evidence
 from lefa.reporting.outputs import link_latest, publish
 from lefa.reporting.page import Page, Section
 from lefa.reporting.sections import confusion_matrices
-from lefa.reporting.splitting import group_folds, time_folds
 from lefa.reporting.trial import _winner
 from lefa.reporting.verdict import write_verdict
 from lefa.reporting.workbook import open_workbook
-
-
-def test_no_group_straddles_a_fold_and_every_row_is_tested_once():
-    names = np.random.default_rng(0).choice(["Ann", "ann ", "bo", "cy", "di", "ed", None], 80)
-    groups = pd.Series(names, name="who")
-    key = groups.str.strip().str.lower()
-    splits = group_folds(groups, 4, seed=1)
-    assert sorted(np.concatenate([test for _, test in splits])) == list(range(80))
-    for train, test in splits:
-        assert not set(key[train].dropna()) & set(key[test].dropna())
-
-
-def test_time_folds_train_on_strictly_earlier_rows():
-    times = pd.Series(np.random.default_rng(0).integers(12, size=200), dtype=float).mask(lambda t: t == 5)
-    splits = time_folds(times, 3)
-    assert len(splits) == 3
-    for train, test in splits:
-        assert times[train].max() < times[test].min()
-        assert len(train) == (times < times[test].min()).sum()
-        assert times[test].notna().all()
-
-
-def test_time_folds_keep_tested_groups_out_of_training():
-    times, groups = pd.Series(np.arange(60)), pd.Series(np.arange(60) // 7)
-    for train, test in time_folds(times, 3, groups):
-        assert train.max() < test.min() and not set(groups[train]) & set(groups[test])
-    with pytest.raises(ValueError, match="only the group, or only the time"):
-        time_folds(times, 3, pd.Series(np.arange(60) % 2))
 
 
 def test_cramers_v_is_scipys_on_a_large_table_and_near_zero_by_chance():
@@ -64,15 +35,6 @@ def test_cramers_v_is_scipys_on_a_large_table_and_near_zero_by_chance():
     assert _cramers_v(counts) == pytest.approx(association(counts), abs=1e-5)
     codes = np.random.default_rng(0).integers(10, size=(100, 2))
     assert association(pd.crosstab(*codes.T)) > 0.25 > 0.15 > target_dependence(codes)[0, 1]
-
-
-def test_repeats_agree_with_pandas():
-    rng = np.random.default_rng(0)
-    X = pd.DataFrame({"a": rng.choice([0, 1, np.nan], 200), "b": rng.choice([0, 1, np.nan], 200)})
-    X = X.assign(c=rng.choice(["u", "v", None], 200), d=pd.arrays.SparseArray(rng.integers(2, size=200)))
-    codes = rng.integers(-1, 2, size=(200, 1))
-    expected = X.assign(d=X["d"].sparse.to_dense(), y=codes[:, 0]).duplicated()
-    assert repeated_rows(X, codes).tolist() == expected.tolist()
 
 
 def test_a_rows_hash_ignores_its_neighbours_and_dtypes():
@@ -95,7 +57,7 @@ def test_only_a_true_give_away_is_found():
     )
     assert {name for name, _, _ in find_give_aways(X, y[:, None], ("note",))} == {"refund", "closed", "note"}
     twice = np.r_[0:1000, 0:1000]
-    assert find_give_aways(X.iloc[twice, :2], rng.integers(2, size=(1000, 1))[twice]) == []
+    assert find_give_aways(X.iloc[twice, :2], rng.integers(2, size=(1000, 1))[twice], units=twice) == []
 
 
 class Parsed(HTMLParser):
@@ -134,24 +96,26 @@ def test_a_large_confusion_matrix_merges_the_rarest_classes_and_loses_no_row():
     assert sum(int(text) for text in texts if text.isdigit()) == len(pairs)
 
 
-def folds(**scores):
+def folds(metric="hamming", **scores):
+    """Scores on so many rows that only the folds' spread counts."""
     rows = [("d", name, i, score) for name, its in scores.items() for i, score in enumerate(its)]
-    return pd.DataFrame(rows, columns=["dataset", "method", "fold", "hamming"]).assign(n_train=80, n_test=20)
+    results = pd.DataFrame(rows, columns=["dataset", "method", "fold", metric]).assign(n_train=80, n_test=20)
+    return Evidence(results, dict.fromkeys(scores, pd.DataFrame({metric: [0.0]})), n_rows=np.inf)
 
 
 def test_the_verdict_tells_a_real_lead_from_noise():
     results = folds(A=[0.8, 0.9, 0.7], BR=[0.82, 0.85, 0.7], Majority=[0.5, 0.59, 0.41])
     headline, guessing, independent = write_verdict(results, "A", "hamming")
     assert headline.startswith("A did best") and "80.0%" in headline
-    # By hand: 0.3 ± 4.303 × 0.01 × sqrt(1/3 + 1/4).
-    assert "30.0 points ahead" in guessing and "more than noise (95% interval: +26.7 to +33.3" in guessing
+    # By hand: 0.3 ± 2.776 × 0.01 × sqrt(1/3 + 1/4).
+    assert "30.0 points ahead" in guessing and "more than noise (95% interval: +27.9 to +32.1" in guessing
     assert "1.0 points ahead" in independent and "within noise" in independent
 
 
 def test_the_headline_does_not_flatter():
     results = folds(A=[0.55, 0.5, 0.48], BR=[0.4, 0.5, 0.45], Majority=[0.5, 0.5, 0.5])
     assert "not clearly better than guessing" in write_verdict(results, "A", "hamming")[0]
-    without = results[results["method"] != "A"]
+    without = folds(BR=[0.4, 0.5, 0.45], Majority=[0.5, 0.5, 0.5])
     assert write_verdict(without, "Majority", "hamming")[0].startswith("No method did better than guessing")
     results = folds(A=[0.7, 0.71, 0.69], BR=[0.9, 0.9, 0.9], Majority=[0.5, 0.5, 0.5])
     headline, _, independent = write_verdict(results, "A", "hamming")
@@ -161,21 +125,21 @@ def test_the_headline_does_not_flatter():
 def test_the_lead_is_over_the_better_simple_method():
     results = folds(A=[0.9, 0.91, 0.89], BR=[0.7, 0.7, 0.7], Linear=[0.88] * 3, Majority=[0.5] * 3)
     _, _, simple = write_verdict(results, "A", "hamming")
-    assert simple.startswith("It is 2.0 points ahead of the best simple method, a linear classifier")
+    assert simple.startswith("A is 2.0 points ahead of the best simple method, a linear classifier")
 
 
 def test_a_smaller_error_is_a_lead():
-    results = folds(A=[0.5, 0.49, 0.51], BR=[0.4] * 3, Majority=[0.8] * 3).rename(columns={"hamming": "mae"})
+    results = folds("mae", A=[0.5, 0.49, 0.51], BR=[0.4] * 3, Majority=[0.8] * 3)
     headline, guessing, simple = write_verdict(results, "A", "mae")
     assert "best of the methods you chose" in headline and "off by 0.50 steps" in headline
-    assert "0.300 steps ahead" in guessing and "+0.267 to +0.333 steps" in guessing
+    assert "0.300 steps ahead" in guessing and "+0.279 to +0.321 steps" in guessing
     assert "0.100 steps behind" in simple
 
 
 @pytest.mark.parametrize(("auto", "winner"), [([0.82, 0.85, 0.7], "Auto"), ([0.7, 0.8, 0.6], "A")])
 def test_auto_wins_when_it_is_within_noise_of_the_best(auto, winner):
     results = folds(A=[0.8, 0.9, 0.7], Auto=auto)
-    assert _winner(results, "hamming", {"A": None, "Auto": AutoMDCClassifier()}, {}) == winner
+    assert _winner(results, "hamming", {"A": None, "Auto": AutoMDCClassifier()}) == winner
     assert ("ties for best" in write_verdict(results, winner, "hamming")[0]) == (winner == "Auto")
 
 
