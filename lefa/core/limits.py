@@ -11,6 +11,7 @@ import os
 # %% ../../nbs/internals/core/01_limits.ipynb #933efa0b
 LIMITS = {
     "file_bytes": (1_500_000_000, "bytes once decompressed"),
+    "expansion": (1_000, "bytes in memory for each byte of the file"),
     "columns": (100_000, "columns"),
     "rows": (10_000_000, "rows"),
     "cells": (80_000_000, "cells"),
@@ -39,3 +40,11 @@ def check_limit(name: str, value: int, owner: str) -> None:
             f"{owner} has {value:,} {LIMITS[name][1]}, over the limit of {limit:,}. "
             f"If that is intended, raise the limit with the environment variable LEFA_MAX_{name.upper()}."
         )
+
+# %% ../../nbs/internals/core/01_limits.ipynb #dd8c4469
+_SMALLEST_FILE = 100_000  # bytes
+
+
+def check_expansion(in_memory: int, on_disk: int, owner: str) -> None:
+    """Refuse a file of `on_disk` bytes that would take far more than that to read."""
+    check_limit("expansion", in_memory // max(on_disk, _SMALLEST_FILE), owner)

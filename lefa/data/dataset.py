@@ -84,6 +84,11 @@ class Dataset:
         self.weights = None if self.weights is None else np.asarray(self.weights, dtype=float)
         self.splits = list(self.splits) or shuffled_folds(len(self.Y), groups=self.groups)
 
+    @property
+    def skipped(self) -> list[str]:
+        """The notes on the rows and cells of the file that are not in the table."""
+        return [note for note in self.notes if note.startswith("Skipped ")]
+
     def __repr__(self) -> str:
         targets = self.Y.shape[1] if np.ndim(self.Y) == 2 else 1
         return (

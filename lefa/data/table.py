@@ -48,7 +48,7 @@ from ..io.arff import mulan_targets
 from ..io.cells import RawTable
 from ..io.formats import Layout, open_table
 from ..io.grid import HeaderHint
-from ..io.source import is_unicode, read_bytes
+from ..io.source import read_bytes
 
 # %% ../../nbs/internals/data/01_table.ipynb #18899dc2
 def _targets_beside(path: Path, table: RawTable) -> list[str] | None:
@@ -206,7 +206,9 @@ def _finish_dataset(
     for message in doubts:
         warnings.warn(message, stacklevel=3)
     name = re.sub(r"(\.\w+)?\.(gz|bz2|xz|zip)$|\.\w+$", "", path.name, flags=re.IGNORECASE)
-    return Dataset(name, X, Y, table.splits, table.validation, reading=reading, notes=notes)
+    return Dataset(
+        name, X, Y, table.splits, table.validation, reading=reading, notes=notes, weights=table.weights
+    )
 
 
 def _note_leftovers(table: RawTable, X: pd.DataFrame, Y: pd.DataFrame, ignored: list[str]) -> list[str]:
@@ -311,9 +313,9 @@ def read_table(
 ) -> Dataset:
     """Read a table from a file, and split it into features and targets.
 
-    Reads CSV, TSV, xlsx, Parquet, ARFF (dense or sparse), the multi-dimensional ``.mat`` layout and
-    Proben1, also inside gzip, bzip2, xz or a zip of one file. Whatever is left as None is worked out
-    from the file.
+    Reads CSV, TSV, JSON Lines, xlsx, xls, ods, Parquet, SPSS, Stata, SAS, ARFF (dense or sparse), the
+    multi-dimensional ``.mat`` layout and Proben1, also inside gzip, bzip2, xz or a zip of one file.
+    Whatever is left as None is worked out from the file.
 
     Parameters
     ----------
@@ -368,9 +370,9 @@ def read_table(
         If the file cannot be opened.
     """
     _check_options(decimal, day_first)
-    path, hint = Path(path).expanduser(), HeaderHint(_header_rows(header))
     targets = targets if isinstance(targets, str) else as_names(targets)
     wanted = [*as_names(targets), targets] if isinstance(targets, str) else targets
+    path, hint = Path(path).expanduser(), HeaderHint(_header_rows(header), targets=wanted)
     table = open_table(path, wanted, Layout(sheet, delimiter, encoding, hint))
     if isinstance(hint.rows, list):
         table.dialect["header_is_given"] = True
@@ -383,6 +385,7 @@ def read_table(
     file = FileContext(path.name, table.lines, table.dialect.get("delimiter"), decimal, spellings, day_first)
     file.marked_gaps = table.gaps
     names = [name for name in table.cells if name not in ignored]
+    table.check_used(names, path.name)
     X, Y, rules = _read_columns(table, names, chosen, given, separators, file)
     file.notes += _note_leftovers(table, X, Y, ignored)
     return _finish_dataset(path, table, file, X, Y, rules, ignored)
@@ -441,7 +444,7 @@ def open_like(
     header: int | Sequence[int] | None = None,
 ) -> RawTable:
     """A new file's cells. What the training file showed helps to find them."""
-    layout = Layout(sheet, delimiter, encoding, HeaderHint(_header_rows(header)))
+    layout = Layout(sheet, delimiter, encoding, HeaderHint(_header_rows(header), targets=reading["targets"]))
     return _open_like(path, *_wanted_like(reading, needed), reading["dialect"], layout)
 
 
@@ -480,6 +483,7 @@ def convert_like(
     before, trained = reading["dialect"], reading["columns"]
     features, targets = _wanted_like(reading, needed)
     found = _match_training_columns(table, features, targets, reading, path.name)
+    table.check_used(found.values(), path.name)
 
     file = FileContext(
         path.name, table.lines, table.dialect.get("delimiter"), decimal, reading["missing"], day_first
@@ -498,20 +502,14 @@ def convert_like(
         _take_declared(table, columns[name], rules[name])
     converted = {name: apply_rule(column, rules[name], name in targets) for name, column in columns.items()}
     X, Y = _assemble(converted, columns, rules, [name for name in targets if name in found], len(table.cells))
-    cells = (table.cells if table.text is None else table.text).set_axis(
-        table.header or table.cells.columns, axis=1
-    )
-    return _finish_dataset(path, table, file, X, Y, rules, []), cells
+    return _finish_dataset(path, table, file, X, Y, rules, []), table.as_written()
 
 # %% ../../nbs/internals/data/01_table.ipynb #f6bd6406
 def _layouts_like(before: Mapping[str, Any], layout: Layout) -> tuple[Layout, Layout]:
     """The layout to try first, and the training file's own."""
     known = {(name, cell) for name, cell in before.get("under_header", ())}
     hint = replace(layout.header, known=known, guess=not before.get("header_is_given"))
-    code_page = None if is_unicode(before.get("encoding", "utf-8")) else before["encoding"]
-    afresh = replace(
-        layout, header=hint, code_page=code_page, trusts_code_page="encoding_is_guess" not in before
-    )
+    afresh = replace(layout, header=hint, before=before)
     if hint.rows is None and before.get("header") == 0:
         hint = replace(hint, rows=0)
     elif hint.rows is None and not known:  # it had one header row

@@ -117,7 +117,7 @@ def mulan_targets(xml: bytes, where: str) -> list[str] | None:
     return labels or None
 
 # %% ../../nbs/internals/io/06_arff.ipynb #90084226
-_WEIGHT = re.compile(r"(?:[,\s]|(?<=\}))\{\s*[\d.eE+-]+\s*\}$")
+_WEIGHT = re.compile(r"(?:[,\s]|(?<=\}))\{\s*(\+?[\d.]+(?:[eE][+-]?\d\d?)?)\s*\}$")
 
 
 def _parse_row(line: str, width: int) -> tuple[list[int] | None, list[str]]:
@@ -237,11 +237,11 @@ class _Parsed(NamedTuple):
     attributes: list[_Attribute]
     rows: list[tuple[list[int] | None, list[str]]]
     lines: list[int]
-    weighted: bool
+    weights: dict[int, float]  # by line
 
 
 def _parse_lines(text: str, where: str) -> _Parsed:
-    relation, in_data, weighted = "", False, False
+    relation, in_data, weights = "", False, {}
     attributes: dict[str, _Attribute] = {}
     rows, lines, most = [], [], current_limit("columns")
     n_gaps = max(map(text.count, ", \t")) if "'" not in text and '"' not in text else text.count(",")
@@ -255,7 +255,8 @@ def _parse_lines(text: str, where: str) -> _Parsed:
                 continue
             if in_data:
                 if line.endswith("}") and (weight := _WEIGHT.search(line)):
-                    line, weighted = line[: weight.start()].rstrip().removesuffix(","), True
+                    weights[number] = float(weight[1])
+                    line = line[: weight.start()].rstrip().removesuffix(",")
                 rows.append(_parse_row(line, len(attributes)))
                 lines.append(number)
             elif line.lower().startswith("@relation"):
@@ -271,12 +272,12 @@ def _parse_lines(text: str, where: str) -> _Parsed:
     if not rows or not attributes:
         lacks = "@attribute lines" if not attributes else "rows after @data" if in_data else "@data line"
         raise ValueError(f"{where} has no {lacks}, so it may be cut short. Get a whole copy.")
-    return _Parsed(relation, list(attributes.values()), rows, lines, weighted)
+    return _Parsed(relation, list(attributes.values()), rows, lines, weights)
 
 # %% ../../nbs/internals/io/06_arff.ipynb #0fce36df
 def read_arff(text: str, where: str) -> RawTable:
     """Read ARFF text; `where` names the file in errors."""
-    relation, declared, rows, lines, weighted = _parse_lines(text, where)
+    relation, declared, rows, lines, weights = _parse_lines(text, where)
     names, raw = [one.name for one in declared], None
     if is_sparse := any(positions is not None for positions, _ in rows):
         check_limit("cells", len(rows) * sum(one.type != "number" for one in declared), where)
@@ -295,5 +296,6 @@ def read_arff(text: str, where: str) -> RawTable:
         targets=_meka_targets(relation, names, where),
         text=raw,
         lines=lines,
-        notes=["The rows' weights were ignored: every row counts once."] if weighted else [],
+        weights=np.array([weights.get(line, 1.0) for line in lines]) if weights else None,
+        notes=["Each row counts by the weight that the file gives it."] if weights else [],
     )

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/internals/io/10_cells.ipynb #929592de
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,3 +34,21 @@ class RawTable:
     gaps: set[str] = field(default_factory=set)  # spellings that the file's own syntax marks as missing
     warnings: list[str] = field(default_factory=list)  # guesses that could be wrong
     orders: dict[str, list[str]] = field(default_factory=dict)  # the values of ordered categories
+    weights: np.ndarray | None = None  # of the rows
+    index: pd.DataFrame | None = None  # the rows' own names, which are no feature
+    uncalculated: dict[str, int] = field(default_factory=dict)  # a column's first formula with no result
+
+    def as_written(self) -> pd.DataFrame:
+        """All the file's cells, under its own header."""
+        cells = self.cells if self.text is None else self.text
+        cells = cells.set_axis(self.header or self.cells.columns, axis=1)
+        return cells if self.index is None else pd.concat([self.index, cells], axis=1)
+
+    def check_used(self, names: Iterable[str], where: str) -> None:
+        """Refuse the file if one of these columns holds formulas in place of values."""
+        for name in filter(self.uncalculated.__contains__, names):
+            raise ValueError(
+                f"{where}, row {self.uncalculated[name]}: column {name!r} holds a formula that was never "
+                "calculated. Open the workbook in a spreadsheet program, recalculate it and save it; or, "
+                "in training, leave the column out with ignore=."
+            )

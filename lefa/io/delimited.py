@@ -6,17 +6,30 @@
 __all__ = []
 
 # %% ../../nbs/internals/io/03_delimited.ipynb #1ac6472a
-import csv
+import importlib.util
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from types import ModuleType
 from typing import NamedTuple
 
 from ..core.limits import check_limit, current_limit
 from .arff import unquote
 from .cells import RawTable
-from .grid import HeaderHint, cut_table, find_header
-from .margins import NumberedRows, filled_cells
+from .grid import HeaderHint, cut_table, draw_outline, find_header
+from .margins import Row, filled_cells
+
+# %% ../../nbs/internals/io/03_delimited.ipynb #82ea962e
+def _own_parser() -> ModuleType:
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(2**31 - 1)
+    return parser
+
+
+own_csv = _own_parser()
 
 # %% ../../nbs/internals/io/03_delimited.ipynb #2ca83648
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -37,12 +50,12 @@ def _records(text: str, delimiter: str, where: str, checked: bool = True) -> Ite
 
     spaced = delimiter == " " or bool(re.search(re.escape(delimiter) + r' +"[^"]', text))
     number = 1
-    for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=spaced):
+    for cells in own_csv.reader(lines(), delimiter=delimiter, skipinitialspace=spaced):
         if checked and len(taken) > 1:
             tight = [re.sub(rf'" +(?={re.escape(delimiter)}|\r|$)', '"', line) for line in taken]
             try:
-                list(csv.reader(tight, delimiter=delimiter, skipinitialspace=spaced, strict=True))
-            except csv.Error:
+                list(own_csv.reader(tight, delimiter=delimiter, skipinitialspace=spaced, strict=True))
+            except own_csv.Error:
                 raise ValueError(
                     f"{where}, line {number}: a quote is opened and not closed, so the file may be "
                     'cut short. Close it, or write a quote inside a quoted value as "".'
@@ -69,7 +82,7 @@ def _standard_quotes(text: str) -> str:
     return text
 
 
-def _with_row_names(rows: NumberedRows, delimiter: str) -> NumberedRows:
+def _with_row_names(rows: list[Row], delimiter: str) -> list[Row]:
     """The rows, with a blank first name added if the header is one short of rows that have names."""
     body = [cells for _, cells in rows[1:] if cells]
     if delimiter in " \t" and body and all(len(cells) == len(rows[0][1]) + 1 for cells in body):
@@ -130,18 +143,13 @@ def read_delimited(
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         text, delimiter = text[stated.end() :], delimiter or stated[1]
     text = _standard_quotes(text)
-    longest = csv.field_size_limit(2**31 - 1)  # the default refuses long documents
-    try:
-        delimiter = _DELIMITER_WORDS.get(str(delimiter).lower(), delimiter) or _guess_delimiter(
-            text, wanted, where
-        )
-        if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
-            raise ValueError(f"delimiter must be one character, such as ';', or 'tab', not {delimiter!r}.")
-        check_limit("cells", text.count(delimiter) + max(text.count("\n"), text.count("\r")), where)
-        rows = _with_row_names(list(_records(text, delimiter, where)), delimiter)
-    finally:
-        csv.field_size_limit(longest)
-    table = cut_table(rows, header, wanted, where, cut_short=not text.endswith(("\n", "\r")))
+    delimiter = _DELIMITER_WORDS.get(str(delimiter).lower(), delimiter)
+    delimiter = delimiter or _guess_delimiter(text, wanted, where)
+    if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ValueError(f"delimiter must be one character, such as ';', or 'tab', not {delimiter!r}.")
+    check_limit("cells", text.count(delimiter) + max(text.count("\n"), text.count("\r")), where)
+    rows = _with_row_names(list(_records(text, delimiter, where)), delimiter)
+    table = cut_table(draw_outline(rows, header, wanted, where, cut_short=not text.endswith(("\n", "\r"))))
     table.dialect |= {"format": "csv", "delimiter": delimiter}
     table.gaps = _marked_gaps(text, delimiter)
     spelled = _DELIMITERS.get(delimiter, "spaces" if delimiter == " " else repr(delimiter))

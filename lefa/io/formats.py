@@ -5,12 +5,18 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/internals/io/09_formats.ipynb #2ca6258f
+# %% ../../nbs/internals/io/09_formats.ipynb #8b994ac6
+import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from ..core.names import plural
+import pandas as pd
+
+from ..core.limits import check_limit
+from ..core.names import plural, unique_names
 from .arff import read_arff
 from .cells import RawTable
 from .delimited import read_delimited
@@ -19,24 +25,49 @@ from .grid import HeaderHint
 from .matlab import read_matlab
 from .parquet import read_parquet
 from .proben1 import read_proben1
-from .source import decode_text, encoding_warning, is_unicode, read_bytes
+from .source import decode_text, detect_encoding, encoding_warning, is_unicode, read_bytes
+from .statistical import read_statistical, statistical_format
 
-# %% ../../nbs/internals/io/09_formats.ipynb #eb4af398
+# %% ../../nbs/internals/io/09_formats.ipynb #427cdefd
+def _read_json(text: str, where: str) -> RawTable:
+    check_limit("cells", text.count(","), where)
+    is_list, records, numbers = text.lstrip().startswith("["), [], []
+    for number, line in enumerate([text] if is_list else re.split("\r\n?|\n", text), start=1):
+        try:
+            found = json.loads(line if is_list else f"[{line}]", strict=False)
+            if not all(isinstance(record, dict) for record in found):
+                raise ValueError("a row is not an object")
+        except (ValueError, RecursionError) as error:
+            raise ValueError(
+                f"{where}, line {number + getattr(error, 'lineno', 1) - 1}: this is not a table in JSON "
+                f"({getattr(error, 'msg', error)}). Write one whole object on each line."
+            ) from None
+        records += found
+        numbers += [number] * len(found)
+    header = list({name: None for record in records for name in record})
+    check_limit("columns", len(header), where)
+    check_limit("cells", len(header) * len(records), where)
+    check_limit("rows", len(records), where)
+    cells = pd.DataFrame(records, columns=header, dtype=object).set_axis(unique_names(header), axis=1)
+    return RawTable(cells, {"format": "json"}, header=header, lines=None if is_list else numbers)
+
+# %% ../../nbs/internals/io/09_formats.ipynb #4a5546bb
 _FORMATS = {"csv": "a text table", "xlsx": "an Excel workbook", "parquet": "Parquet", "arff": "ARFF"}
+_FORMATS |= {"xls": "an Excel 97 workbook", "ods": "an OpenDocument spreadsheet", "json": "JSON"}
+_FORMATS |= {"sav": "an SPSS file", "dta": "a Stata file", "sas7bdat": "a SAS file", "xport": "a SAS file"}
 _FORMATS |= {"mat": "a MATLAB file", "proben1": "a Proben1 problem"}
 _ENCODINGS = {"utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _FOREIGN = {
-    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
     rb"%PDF-": "a PDF document",
     rb"(?i)\s*<(!doctype|html[ >]|\?xml)": "a web page or XML",
-    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
     rb"version https://git-lfs": "a Git LFS pointer, not the data itself",
 }
 _SIGNATURE_BYTES = 1000
 _ARFF_START = re.compile(r"(?:\s|%[^\r\n]*)*+@relation\s", re.IGNORECASE)
 _ARFF_NAME = re.compile(r"\.arff(\.(gz|bz2|xz|zip))?$", re.IGNORECASE)
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
-# %% ../../nbs/internals/io/09_formats.ipynb #59b2e170
+# %% ../../nbs/internals/io/09_formats.ipynb #15457af0
 @dataclass(frozen=True)
 class Layout:
     """What the user, or a training file, says of how a file is laid out."""
@@ -45,23 +76,40 @@ class Layout:
     delimiter: str | None = None
     encoding: str | None = None
     header: HeaderHint = field(default_factory=HeaderHint)
-    code_page: str | None = None  # to take, in place of a guess, if the text is not Unicode
-    trusts_code_page: bool = False  # whether someone named that code page
+    before: Mapping[str, Any] = field(default_factory=dict)  # the training file's dialect
+
+
+def _encoding(content: bytes, layout: Layout) -> tuple[str, bool]:
+    """The encoding, and whether it is a code page that nobody named."""
+    found, trained = layout.encoding or detect_encoding(content), layout.before.get("encoding", "utf-8")
+    if layout.encoding or is_unicode(found):
+        return found, False
+    return (found, True) if is_unicode(trained) or "encoding_is_guess" in layout.before else (trained, False)
 
 
 def _read_text(content: bytes, where: str, wanted: list[str], layout: Layout) -> RawTable:
-    text, encoding = decode_text(content, layout.encoding, where, layout.code_page)
+    encoding, is_guess = _encoding(content, layout)
+    text = decode_text(content, encoding, where)
     if _ARFF_START.match(text) or _ARFF_NAME.search(where):
         table = read_arff(text, where)
+    elif _JSON_START.match(text):
+        table = _read_json(text, where)
     elif re.match(r"\s*bool_in\s*=", text):
         table = read_proben1(text, where)
     else:
         table = read_delimited(text, where, wanted, layout.header, layout.delimiter)
     table.dialect["encoding"] = encoding
-    if not (layout.encoding or is_unicode(encoding) or (layout.code_page and layout.trusts_code_page)):
+    if is_guess:
         table.dialect["encoding_is_guess"] = True
         table.warnings.append(encoding_warning(text, encoding, where))
     return table
+
+# %% ../../nbs/internals/io/09_formats.ipynb #3b23bb4b
+def reading_note(table: RawTable, where: str, n_rows: int) -> str:
+    encoding = table.dialect.get("encoding")
+    spelled = f" in {_ENCODINGS.get(encoding, encoding)}" if encoding else ""
+    size = f"{plural(n_rows, 'row')} and {plural(table.cells.shape[1], 'column')}"
+    return f"Read {where} as {_FORMATS[table.dialect['format']]}{spelled}, with {size}."
 
 
 def open_table(path: Path, wanted: list[str], layout: Layout) -> RawTable:
@@ -70,16 +118,15 @@ def open_table(path: Path, wanted: list[str], layout: Layout) -> RawTable:
     for signature, what in _FOREIGN.items():
         if re.match(signature, content[:_SIGNATURE_BYTES]):
             raise ValueError(f"{where} is {what}. Save the table as CSV, xlsx or Parquet.")
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         table = read_excel(content, where, wanted, layout.header, layout.sheet)
     elif content.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
         table = read_parquet(content, where)
+    elif statistical_format(content):
+        table = read_statistical(content, path, layout.encoding, layout.before.get("unlabelled"))
     elif re.match(rb"MATLAB \d\.\d MAT", content) or path.suffix.lower() == ".mat":
         table = read_matlab(content, where)
     else:
         table = _read_text(content, where, wanted, layout)
-    encoding = table.dialect.get("encoding")
-    spelled = f" in {_ENCODINGS.get(encoding, encoding)}" if encoding else ""
-    size = f"{plural(len(table.cells), 'row')} and {plural(table.cells.shape[1], 'column')}"
-    table.notes.insert(0, f"Read {where} as {_FORMATS[table.dialect['format']]}{spelled}, with {size}.")
+    table.notes.insert(0, reading_note(table, where, len(table.cells)))
     return table

@@ -6,15 +6,13 @@
 __all__ = []
 
 # %% ../../nbs/internals/io/01_grid.ipynb #b2b01f00
-import math
-import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any, NamedTuple
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, islice, takewhile
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,13 +23,16 @@ from .cells import RawTable
 from lefa.io.margins import (
     Cells,
     HeaderCells,
-    NumberedRows,
+    Row,
     cell_text,
-    count_footer_rows,
     count_header_rows,
     filled_cells,
     header_cells,
     is_blank,
+    is_figure,
+    is_remark,
+    is_totals,
+    may_repeat,
 )
 
 # %% ../../nbs/internals/io/01_grid.ipynb #abe43d5a
@@ -45,7 +46,7 @@ def _count_names(cells: Cells, keys: set[str]) -> int:
     return len(keys.intersection(map(name_key, texts))) if any(key in whole_row for key in keys) else 0
 
 
-def find_header(rows: NumberedRows, wanted: Sequence[str]) -> tuple[int, int]:
+def find_header(rows: list[Row], wanted: Sequence[str]) -> tuple[int, int]:
     """The header's position in `rows`, and how many of the wanted names it holds."""
     top = [cells for _, cells in rows[:SEARCHED_ROWS]]
     questions = [
@@ -54,14 +55,11 @@ def find_header(rows: NumberedRows, wanted: Sequence[str]) -> tuple[int, int]:
     keys = set(map(name_key, questions))
     filled = [filled_cells(cells) for cells in top]
     found, fullest = [_count_names(cells, keys) for cells in top], max(filled)
-    best = max(range(len(top)), key=lambda i: (found[i], 2 * filled[i] > fullest, -i))
-    if (
-        best
-        and not found[best]
-        and is_blank(top[best][0])
-        and not is_blank(top[best - 1][0])
-        and filled[best - 1] > 1
-    ):
+    words = {key for key in keys if not is_figure(key)}
+    ranks = [(_count_names(cells, words), bool(n)) for cells, n in zip(top, found, strict=True)]
+    best = max(range(len(top)), key=lambda i: (ranks[i], 2 * filled[i] > fullest, -i))
+    starts_late = best and is_blank(top[best][0]) and not is_blank(top[best - 1][0])
+    if starts_late and not found[best] and filled[best - 1] > 1:
         best -= 1  # the row above names the first column, so this one only labels the answers
     return best, found[best]
 
@@ -89,66 +87,33 @@ class HeaderHint:
     known: HeaderCells = ()  # what stood under the names in the training file
     guess: bool = True  # whether a row may be judged a header by its looks
     one_row: bool = False  # whether the header is only its row of names
+    targets: Collection[str] = ()
 
 
-class _Header(NamedTuple):
-    number: int  # of the row of names; 0 if there is none
-    rows: list[Cells]  # the names, and the rows that follow them
-    guessed: bool = False
+def _has_cells(row: Row) -> bool:
+    return not all(map(is_blank, row[1]))
 
 
-def _take_header(
-    all_rows: NumberedRows, rows: NumberedRows, hint: HeaderHint, wanted: Sequence[str], where: str
-) -> _Header:
+def _take_header(rows: Iterable[Row], hint: HeaderHint, wanted: Sequence[str], where: str) -> list[Row]:
+    """The row of names and those that follow it. Names that we make up are on row 0."""
     first = hint.rows[0] if isinstance(hint.rows, list) else hint.rows
-    if first == 0:
-        return _Header(0, [[f"x{j + 1}" for j in range(len(rows[0][1]))]])
-    position = find_header(rows, wanted)[0] if first is None else bisect_left(rows, (first,))
-    if first is not None and (position == len(rows) or rows[position][0] != first):
+    top = list(islice((row for row in rows if row[0] >= (first or 0) and _has_cells(row)), 2 * SEARCHED_ROWS))
+    if first and (not top or top[0][0] != first):
         raise ValueError(
             f"{where} has nothing on row {first}. Set header= to the row of the names, counting from 1."
         )
-    number, names = rows[position]
+    if not top:
+        raise ValueError(f"{where} is empty. Export or copy it again.")
+    if first == 0:
+        return [(0, [f"x{j + 1}" for j in range(len(top[0][1]))])]
     if isinstance(hint.rows, list):  # counted in rows, since a question's wording may run over several lines
-        stated = all_rows[bisect_left(all_rows, (number,)) :][: hint.rows[-1] - number + 1]
-        return _Header(number, [cells for _, cells in stated if filled_cells(cells)])
-    if hint.one_row:
-        return _Header(number, [names])
-    count, guessed = count_header_rows(names, rows[position + 1 :], hint.known, hint.guess)
-    return _Header(number, [cells for _, cells in rows[position : position + 1 + count]], guessed)
+        stated = islice((row for row in rows if row[0] >= top[0][0]), hint.rows[-1] - top[0][0] + 1)
+        return list(filter(_has_cells, stated))
+    top = top if first else top[find_header(top, wanted)[0] :]
+    names, *below = (cells for _, cells in top)
+    return top[: 1 if hint.one_row else 1 + count_header_rows(names, below, hint.known, hint.guess)]
 
-
-def _header_warning(header: _Header, where: str) -> str:
-    shown = first_few([cell for cell in header.rows[-1] if not is_blank(cell)], 3)
-    numbers = list(range(header.number, header.number + len(header.rows)))
-    return (
-        f"In {where}, the row that holds {shown} is taken for part of the header. "
-        f"header={numbers} confirms that, and header={numbers[:-1]} reads it as data."
-    )
-
-# %% ../../nbs/internals/io/01_grid.ipynb #d7c53899
-_TOTAL = re.compile(
-    r"\s*((grand |sub)?totals?|totale|totaal|sum|summe|suma|somme|gesamt)\s*:?\s*", re.IGNORECASE
-)
-
-
-def _rough_number(cell: Any) -> float:
-    with suppress(ValueError):
-        return float(str(cell).replace(",", "."))
-    return math.nan
-
-
-def _ends_with_totals(grid: np.ndarray) -> bool:
-    first = next(cell for cell in grid[-1] if not is_blank(cell))
-    if len(grid) < 3 or not _TOTAL.fullmatch(str(first)):
-        return False
-    numbers = np.vectorize(_rough_number)(grid)
-    sums = np.nansum(numbers[:-1], axis=0)
-    return filled_cells(list(grid[-1])) == 1 or bool(
-        (np.isclose(numbers[-1], sums, rtol=1e-3) & (sums != 0)).any()
-    )
-
-# %% ../../nbs/internals/io/01_grid.ipynb #2933e023
+# %% ../../nbs/internals/io/01_grid.ipynb #4cb4b0e4
 class MergedRange(NamedTuple):
     rows: range  # by their numbers in the file
     columns: range  # by position
@@ -156,118 +121,153 @@ class MergedRange(NamedTuple):
 
 def _fill_merged(grid: np.ndarray, numbers: list[int], merged: Sequence[MergedRange]) -> None:
     for rows, columns in merged:
-        top, bottom = bisect_left(numbers, rows[0]), bisect_right(numbers, rows[-1])
-        if top == bottom or numbers[top] != rows[0] or columns.start >= grid.shape[1]:
+        top, bottom = bisect_left(numbers, rows.start), bisect_right(numbers, rows.stop - 1)
+        if top == bottom or numbers[top] != rows.start or columns.start >= grid.shape[1]:
             continue
         if len(rows) > 1 or filled_cells(grid[top].tolist()) > 1:
             grid[top:bottom, columns.start : columns.stop] = grid[top, columns.start]
 
 
-def _without_strays(body: NumberedRows, names: Cells) -> tuple[NumberedRows, int]:
-    """The rows without the stray cells to their right, and how many those were."""
-    width = _named_width(names)
-    beyond = Counter(j for _, cells in body for j in range(width, len(cells)) if not is_blank(cells[j]))
-    if not beyond or width in beyond or 2 * max(beyond.values()) > len(body):
-        return body, 0
-    return [(number, cells[:width]) for number, cells in body if filled_cells(cells[:width])], beyond.total()
+def _without_strays(rows: list[Row], width: int) -> tuple[list[Row], list[str]]:
+    """The rows without the stray cells to the right of `width` columns, and those cells."""
+    beyond = [(j, c) for _, cells in rows for j, c in enumerate(cells[width:]) if not is_blank(c)]
+    counts = Counter(j for j, _ in beyond)
+    if not counts or counts[0] or 2 * max(counts.values()) > len(rows):
+        return rows, []
+    return [(number, cells[:width]) for number, cells in rows], [cell_text(cell) for _, cell in beyond]
+
+# %% ../../nbs/internals/io/01_grid.ipynb #c13b7952
+@dataclass(eq=False)
+class Outline:
+    """Where a table lies among a file's `rows`, which may be gone over several times."""
+
+    rows: Iterable[Row]
+    header: list[Row]
+    names: list[str]
+    where: str
+    merged: Sequence[MergedRange] | None  # a sheet's; None for a text file
+    repeats: list[Cells] = field(default_factory=list)  # rows that can only be the header again
+    last: float = np.inf  # the number of the last record
+    lone: set[int] = field(default_factory=set)  # last lines that hold only the first column
+    n_rows: int = 0
+    columns: list[int] = field(default_factory=list)  # those with a name or a value
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def width(self) -> int:
+        """Up to the last name."""
+        return max(j + 1 for j, name in enumerate(self.names) if not is_blank(name))
+
+    def below(self) -> Iterator[Row]:
+        return (row for row in self.rows if self.header[-1][0] < row[0] <= self.last)
+
+    def records(self) -> Iterator[Row]:
+        return (row for row in self.below() if _has_cells(row) and row[1] not in self.repeats)
+
+    def has_slipped(self, cells: Cells) -> bool:
+        return self.merged is None and (len(cells) < self.width or filled_cells(cells[len(self.names) :]) > 0)
+
+    def skip(self, thing: str, rows: Sequence[Cells], advice: str = "") -> None:
+        """Note the rows that are left out."""
+        if rows:
+            texts = [" ".join(filter(None, map(cell_text, cells))) for cells in rows]
+            shown = f": {first_few([*dict.fromkeys(texts)], 3)}" if any(texts) else ""
+            self.notes.append(f"Skipped {plural(len(rows), thing)}{shown}.{advice}")
+
+# %% ../../nbs/internals/io/01_grid.ipynb #a5cdd108
+_MOST_FOOTER_ROWS = 50
 
 
-def _named_width(names: Cells) -> int:
-    return max(j + 1 for j, name in enumerate(names) if not is_blank(name))
-
-# %% ../../nbs/internals/io/01_grid.ipynb #1b64cb26
-def _check_widths(names: list[Any], rows: NumberedRows, where: str) -> None:
-    needed = _named_width(names)
-    for number, cells in rows:
-        if len(cells) < needed or filled_cells(cells[len(names) :]):
-            raise ValueError(
-                f"{where}, line {number}: {plural(len(cells), 'value')}, but the table has {len(names)} "
-                "columns. The file may be cut short. Complete or remove that line, put quotes round values "
-                "that hold the separator, or set delimiter= or header=."
-            )
-
-
-def _as_grid(body: NumberedRows, width: int, padding: str | None, where: str) -> np.ndarray:
-    check_limit("columns", width, where)
-    check_limit("cells", width * len(body), where)
-    check_limit("rows", len(body), where)
-    grid = np.full((len(body), width), padding, dtype=object)
-    for row, (_, cells) in zip(grid, body, strict=True):
-        row[: len(cells)] = cells[:width]
-    return grid
-
-# %% ../../nbs/internals/io/01_grid.ipynb #c1fc0e3a
-def _data_rows(
-    rows: NumberedRows, header: _Header, blank_rows: set[int], width: int | None, cut_short: bool
-) -> tuple[NumberedRows, list[str]]:
-    """The rows of data below the header, and a note for each kind of row that is not."""
-    n_titles = bisect_left(rows, (header.number,))
-    below = rows[n_titles + len(header.rows) :] if header.number else rows
-    body = [row for row in below if row[1] not in header.rows] if header.number else rows
-    skipped = {"title row": n_titles, "subheader row": len(header.rows) - 1}
-    skipped["repeated header row"] = len(below) - len(body)
-    end = len(body) - count_footer_rows(body, blank_rows, width, cut_short)
-    skipped["blank row"] = (
-        sum(header.number < number < body[end - 1][0] for number in blank_rows) if end else 0
-    )
-    notes = [f"Skipped {plural(n, thing)}." for thing, n in skipped.items() if n]
-    if remarks := [" ".join(map(cell_text, cells)).strip() for _, cells in body[end:]]:
-        notes.append(f"Skipped {plural(len(remarks), 'footnote row')}: {first_few(remarks, 3)}.")
-    return body[:end], notes
+def _find_end(outline: Outline, targets: Collection[str], cut_short: bool) -> None:
+    tail, others = deque[Row](maxlen=_MOST_FOOTER_ROWS), list[Row]()
+    for row in outline.below():
+        if _has_cells(row) and row[1] not in outline.repeats:
+            tail.append(row)
+            outline.n_rows += 1
+        else:
+            others.append(row)
+    keys, top = set(map(name_key, targets)), list(islice(outline.records(), SEARCHED_ROWS))
+    positions = [j for j, name in enumerate(outline.names) if name_key(name) in keys]
+    footer: list[Cells] = []
+    while len(tail) > 1:
+        last, cells = tail[-1]
+        above = list({number: other for number, other in [*top, *tail] if number < last}.values())
+        all_above = (other for number, other in outline.records() if number < last)
+        is_note = is_remark(cells, above, positions, outline.has_slipped(cells))
+        if not (is_note or is_totals(cells, above, all_above)):
+            break
+        footer.insert(0, tail.pop()[1])
+    outline.last, outline.n_rows = tail[-1][0] if tail else 0, outline.n_rows - len(footer)
+    if footer or not cut_short:
+        lone = takewhile(lambda row: len(row[1]) == 1 and not is_figure(str(row[1][0])), reversed(tail))
+        outline.lone = {number for number, _ in lone}
+    outline.skip("repeated header row", [row[1] for row in others if _has_cells(row)])
+    outline.skip("blank row", [row[1] for row in others if row[0] < outline.last and not _has_cells(row)])
+    outline.skip("footer row", footer)
 
 
-def _raw_table(grid: np.ndarray, names: Cells, numbers: list[int], notes: list[str]) -> RawTable:
-    if _ends_with_totals(grid):
-        notes.append(f"Skipped the totals in row {numbers[-1]}.")
-        grid, numbers = grid[:-1], numbers[:-1]
-    names = ["" if name is None else str(name) for name in names] + [""] * (grid.shape[1] - len(names))
-    used = [j for j, name in enumerate(names) if not (is_blank(name) and all(map(is_blank, grid[:, j])))]
-    names = [names[j] for j in used]
-    cells = pd.DataFrame(grid[:, used], columns=unique_names(names), dtype=object, copy=False)
-    return RawTable(cells, {}, header=names, lines=numbers, notes=notes)
+def _used_columns(outline: Outline) -> list[int]:
+    used = {j for j, name in enumerate(outline.names) if not is_blank(name)}
+    if outline.merged is not None or len(used) < len(outline.names):
+        for _, cells in outline.records():
+            used.update(j for j, cell in enumerate(cells) if j not in used and not is_blank(cell))
+    return sorted(used)
 
-# %% ../../nbs/internals/io/01_grid.ipynb #44fe327a
-def cut_table(
-    all_rows: NumberedRows,
+# %% ../../nbs/internals/io/01_grid.ipynb #95555d88
+def draw_outline(
+    rows: Iterable[Row],
     hint: HeaderHint,
     wanted: Sequence[str],
     where: str,
     merged: Sequence[MergedRange] | None = None,
     cut_short: bool = False,
-) -> RawTable:
-    """The table in a grid.
-
-    A sheet gives its `merged` ranges. A text file gives None, and whether its last line may be `cut_short`.
-    """
-    blank_rows = {number for number, cells in all_rows if all(map(is_blank, cells))}
-    rows = [row for row in all_rows if row[0] not in blank_rows]
-    if not rows:
-        raise ValueError(f"{where} is empty. Export or copy it again.")
-    header = _take_header(all_rows, rows, hint, wanted, where)
-    names = _joined_names(*header.rows[:2]) if len(header.rows) > 1 else header.rows[0]
-    body, notes = _data_rows(
-        rows, header, blank_rows, _named_width(names) if merged is None else None, cut_short
-    )
+) -> Outline:
+    """A sheet gives its `merged` ranges. A text file gives None, and whether it may be `cut_short`."""
+    header = _take_header(rows, hint, wanted, where)
+    number, (names, *under) = header[0][0], [cells for _, cells in header]
+    written = _joined_names(names, under[0]) if under else names
+    outline = Outline(rows, header, ["" if name is None else str(name) for name in written], where, merged)
+    check_limit("columns", len(written), where)
+    titles = filter(_has_cells, takewhile(lambda row: row[0] < number, rows))
+    outline.skip("title row", [cells for _, cells in titles])
+    outline.skip("subheader row", under, f" header=[{number}] reads what is under the names as data.")
     if merged is not None and not any(name.startswith("Unnamed: ") for name in wanted):
-        body, n_strays = _without_strays(body, names)
-        if n_strays:
-            notes.append(f"Skipped {plural(n_strays, 'stray cell')} to the right of the table.")
-    if not body:
+        outline.rows, strays = _without_strays(list(outline.below()), outline.width)
+        outline.skip("stray cell", [[cell] for cell in strays])
+    if number and may_repeat(names, [cells for _, cells in islice(outline.records(), SEARCHED_ROWS)]):
+        outline.repeats = [names, *under]
+    _find_end(outline, hint.targets, cut_short)
+    if not outline.n_rows:
         raise ValueError(
-            f"{where} has no rows below its header (row {header.number}). Export it again, or set header=."
+            f"{where} has no rows below its header (row {number}). Export it again, or set header=."
         )
-    numbers = [number for number, _ in body]
-    if merged is None:
-        _check_widths(names, body, where)
-        grid = _as_grid(body, len(names), "", where)
-    else:
-        grid = _as_grid(body, max(len(names), *(len(cells) for _, cells in body)), None, where)
-        _fill_merged(grid, numbers, merged)
+    outline.columns = _used_columns(outline)
+    return outline
 
-    table = _raw_table(grid, names, numbers, notes)
-    table.dialect["header"] = header.number
-    if under := [list(pair) for cells in header.rows[1:] for pair in header_cells(header.rows[0], cells)]:
-        table.dialect["under_header"] = under
-    if header.guessed:
-        table.warnings.append(_header_warning(header, where))
+# %% ../../nbs/internals/io/01_grid.ipynb #86678c0c
+def cut_table(outline: Outline, body: list[Row] | None = None) -> RawTable:
+    """The table of some of an outline's records; by default, of all."""
+    body, where = list(outline.records()) if body is None else body, outline.where
+    width, numbers = outline.columns[-1] + 1, [number for number, _ in body]
+    for number, cells in body:
+        if outline.has_slipped(cells) and number not in outline.lone:
+            raise ValueError(
+                f"{where}, line {number}: {plural(len(cells), 'value')}, but the table has "
+                f"{len(outline.names)} columns. The file may be cut short. Complete or remove that line, put "
+                "quotes round values that hold the separator, or set delimiter= or header=."
+            )
+    check_limit("columns", width, where)
+    check_limit("cells", width * len(body), where)
+    check_limit("rows", len(body), where)
+    grid = np.full((len(body), width), "" if outline.merged is None else None, dtype=object)
+    for row, (_, cells) in zip(grid, body, strict=True):
+        row[: len(cells)] = cells[:width]
+    _fill_merged(grid, numbers, outline.merged or ())
+
+    names = [outline.names[j] if j < len(outline.names) else "" for j in outline.columns]
+    frame = pd.DataFrame(grid[:, outline.columns], columns=unique_names(names), dtype=object, copy=False)
+    (number, written), *under = outline.header
+    table = RawTable(frame, {"header": number}, header=names, lines=numbers, notes=[*outline.notes])
+    if under:
+        table.dialect["under_header"] = [[*one] for _, cells in under for one in header_cells(written, cells)]
     return table

@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/internals/io/02_margins.ipynb #07f85a37
+# %% ../../nbs/internals/io/02_margins.ipynb #431c1d30
+import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ..core.numbers import NUMBER_GAPS, is_unit
 
-# %% ../../nbs/internals/io/02_margins.ipynb #0dc15259
+# %% ../../nbs/internals/io/02_margins.ipynb #886f8ad8
 Cells = list[Any]
-NumberedRows = list[tuple[int, Cells]]  # each row's number in the file, and its cells
-
+Row = tuple[int, Cells]  # its number in the file, and its cells
 
 _SPACES = " \t\r\n\xa0\0\x1a"
 
@@ -32,88 +33,62 @@ def filled_cells(cells: Cells) -> int:
 def cell_text(cell: Any) -> str:
     return "" if is_blank(cell) else str(cell).strip()
 
-# %% ../../nbs/internals/io/02_margins.ipynb #00b1b9de
-_FITS, _NO_TELLING, _MISFITS = 1, 0, -1
-_FIGURE = re.compile(r"\W{0,3}\d[\d\W]*(?:[A-Za-z]{1,3}(?![A-Za-z])[\d\W]*){0,3}")
-_MOSTLY = 0.8
-_SAMPLED_ROWS, _FEWEST_SAMPLED, _SAMPLED_CELLS = 100, 8, 100_000
+# %% ../../nbs/internals/io/02_margins.ipynb #917f7f93
+_FIGURE = re.compile(r"\W{0,3}\d[\d\W]*+(?:[A-Za-z]{1,3}(?![A-Za-z])[\d\W]*+){0,3}")
+_FEWEST_VALUES = 3  # to know a column by
+_JUDGED_COLUMNS = 50
 
 
-def _sample(rows: NumberedRows) -> list[Cells]:
-    """The first rows, and as many again spread over the rest. Of a very wide table it takes fewer."""
-    width = max([1, *(len(cells) for _, cells in rows[:_SAMPLED_ROWS])])
-    n = min(max(_SAMPLED_CELLS // width, _FEWEST_SAMPLED), _SAMPLED_ROWS)
-    return [cells for _, cells in rows[:n] + rows[n :: max(1, len(rows) // n)]]
+def is_figure(text: str) -> bool:
+    return bool(_FIGURE.fullmatch(text))
 
 
-def _column(rows: Sequence[Cells], j: int) -> list[str]:
+def _column(records: Sequence[Cells], j: int) -> list[str]:
     """The known values of one column."""
-    texts = (cell_text(cells[j]) for cells in rows if j < len(cells))
-    return [text.casefold() for text in texts if text not in NUMBER_GAPS]
+    texts = (cell_text(cells[j]) for cells in records if j < len(cells))
+    return [text for text in texts if text not in NUMBER_GAPS]
 
 
-def _holds_figures(column: list[str]) -> bool:
-    return bool(column) and sum(bool(_FIGURE.fullmatch(text)) for text in column) >= _MOSTLY * len(column)
+def _holds_figures(column: list[str], fewest: int = _FEWEST_VALUES) -> bool:
+    return len(column) >= fewest and all(map(is_figure, column))
 
 
-def _fit(text: str, column: list[str]) -> int:
-    if not column or text in NUMBER_GAPS:
-        return _NO_TELLING
-    if text.casefold() in column:
-        return _FITS
-    if _holds_figures(column):
-        return _FITS if _FIGURE.fullmatch(text) else _MISFITS
-    repeats = len(column) >= 2 * len(set(column))
-    wordier = len(text.split()) > 2 * max(len(other.split()) for other in column)
-    return _MISFITS if repeats or wordier else _NO_TELLING
+def _filled(cells: Cells, records: Sequence[Cells]) -> list[tuple[str, list[str]]]:
+    """The text of each of a row's first filled cells, with its column's values."""
+    filled = [(j, text) for j, text in enumerate(map(cell_text, cells)) if text]
+    return [(text, _column(records, j)) for j, text in filled[:_JUDGED_COLUMNS]]
 
-# %% ../../nbs/internals/io/02_margins.ipynb #efd6fa8b
-_RULE = re.compile(r":?[-_=*~—─]{3,}:?")
+
+def _fits(text: str, column: list[str]) -> bool:
+    return text in column or (_holds_figures(column, 1) and (is_figure(text) or text in NUMBER_GAPS))
+
+# %% ../../nbs/internals/io/02_margins.ipynb #74c790a1
+_RULE = re.compile(r":?[-_=*~—─`]{3,}:?")
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:""")
 _ANSWER_HEADINGS = {"Response", "Open-Ended Response"}
 
 
-def _is_rule(cells: Cells) -> bool:
-    return all(is_blank(cell) or _RULE.fullmatch(cell_text(cell)) for cell in cells)
+def _is_rule(filled: list[tuple[str, list[str]]]) -> bool:
+    return all(_RULE.fullmatch(text) and text not in column for text, column in filled)
 
 
-def _declares_itself(texts: list[str], below: list[Cells]) -> bool:
-    filled = {j: text for j, text in enumerate(texts) if text}
-    if len(filled) > 1 and _is_rule(texts):
+def _declares_itself(cells: Cells, below: list[Cells]) -> bool:
+    filled = _filled(cells, below)
+    if len(filled) > 1 and _is_rule(filled):
         return True
-    if all(is_unit(text) and _holds_figures(_column(below, j)) for j, text in filled.items()):
+    if all(is_unit(text) and _holds_figures(column, 1) for text, column in filled):
         return True
-    headings = [j for j, text in filled.items() if text in _ANSWER_HEADINGS]
-    is_new = bool(headings) and all(_fit(texts[j], _column(below, j)) != _FITS for j in headings)
-    return is_new and (not texts[0] or len(headings) == len(filled))
-
-# %% ../../nbs/internals/io/02_margins.ipynb #a8b196b0
-_JUDGED_COLUMNS = 50
-_MISFITS_PER_FIT = 4  # a heading such as "2024" may fit by chance
+    is_new = [text not in column for text, column in filled if text in _ANSWER_HEADINGS]
+    return bool(is_new) and all(is_new) and (is_blank(cells[0]) or len(is_new) == len(filled))
 
 
-def _is_wording(text: str) -> bool:
-    return text.endswith("?") or len(text.split()) > 2
+def _cannot_be_first_record(cells: Cells, below: list[Cells]) -> bool:
+    filled = _filled(cells, below)
+    words = [text for text, column in filled if _holds_figures(column)]
+    is_worded = any(text.endswith("?") or len(text.split()) > 2 for text in words)
+    return (is_worded or len(set(words)) > 1) and not any(_fits(*one) for one in filled)
 
-
-def _looks_like_header(names: Cells, texts: list[str], below: list[Cells]) -> bool:
-    columns = [_column(below, j) for j in range(min(len(texts), _JUDGED_COLUMNS))]
-    verdicts = {}
-    for j, (text, column) in enumerate(zip(texts, columns, strict=False)):
-        is_tick_box = set(column) == {text.casefold()} and len(column) < len(below)
-        verdicts[j] = _MISFITS if is_tick_box else _fit(text, column)
-    fits = [j for j, verdict in verdicts.items() if verdict == _FITS]
-    misfits = [j for j, verdict in verdicts.items() if verdict == _MISFITS]
-    new = [j for j in misfits if texts[j].casefold() not in columns[j]]
-    above_figures = [j for j in new if _holds_figures(columns[j])]
-    if not fits and any(_is_wording(texts[j]) for j in above_figures):
-        return True
-    lacks_id = not texts[0] and len(set(columns[0])) == len(below)
-    is_spanned = not fits and any(0 < j < len(names) and is_blank(names[j]) for j in misfits)
-    has_habit = bool(above_figures) or any(_is_wording(texts[j]) for j in new) or lacks_id or is_spanned
-    return has_habit and len(misfits) > max(1, _MISFITS_PER_FIT * len(fits))
-
-# %% ../../nbs/internals/io/02_margins.ipynb #d824374c
+# %% ../../nbs/internals/io/02_margins.ipynb #d2e58100
 _MOST_HEADER_ROWS = 3
 HeaderCells = Collection[tuple[str, str]]
 
@@ -128,85 +103,65 @@ def _is_known(names: Cells, cells: Cells, known: HeaderCells) -> bool:
     return any(cell for _, cell in shared) and all(pair in known for pair in shared)
 
 
-def count_header_rows(
-    names: Cells, rows: NumberedRows, known: HeaderCells = (), guess: bool = True
-) -> tuple[int, bool]:
-    """How many of the rows under the names belong to the header, and whether that is a guess."""
-    sample, count, guessed = _sample(rows), 0, False
-    top = [[cell_text(cell) for cell in cells] for cells in sample[:_MOST_HEADER_ROWS]]
-    for i, texts in enumerate(top):
-        if all(_IMPORT_ID.match(text) for text in texts if text):
-            return i + 1, False
-    for texts in top:
-        below = sample[count + 1 :]
-        if not (_is_known(names, texts, known) or _declares_itself(texts, below)):
-            if not (guess and _looks_like_header(names, texts, below)):
-                break
-            guessed = True
-        count += 1
-    return count, guessed
+def count_header_rows(names: Cells, rows: list[Cells], known: HeaderCells = (), guess: bool = True) -> int:
+    """How many of the rows under the names belong to the header."""
+    for i, cells in enumerate(rows[:_MOST_HEADER_ROWS]):
+        if all(_IMPORT_ID.match(text) for text, _ in _filled(cells, [])):
+            return i + 1
+    for i, cells in enumerate(rows[:_MOST_HEADER_ROWS]):
+        below = [other for other in rows[i + 1 :] if other != names]
+        is_header = _is_known(names, cells, known) or _declares_itself(cells, below)
+        if cells == names or not (is_header or (guess and _cannot_be_first_record(cells, below))):
+            return i
+    return len(rows[:_MOST_HEADER_ROWS])
 
-# %% ../../nbs/internals/io/02_margins.ipynb #e6ec8cab
-_REMARK_START = re.compile(
-    r"#\s|```|\(\d+ rows?\)$|[*†©]|(?:sources?|notes?|quelle|fuente|fonte|exported|generated)\s*:",
-    re.IGNORECASE,
-)
-
-
-def _fits_of(cells: Cells, records: list[Cells]) -> list[int]:
-    filled = [(j, cell_text(cell)) for j, cell in enumerate(cells) if not is_blank(cell)]
-    return [_fit(text, _column(records, j)) for j, text in filled[:_JUDGED_COLUMNS]]
-
-
-def _is_remark(cells: Cells, records: list[Cells], set_off: bool, slipped: bool, cut_short: bool) -> bool:
-    """`slipped`: it is a line of text with more or fewer cells than the header."""
-    j, text = next((j, cell_text(cell)) for j, cell in enumerate(cells) if not is_blank(cell))
-    fullest = max(map(filled_cells, records))
-    is_thin, has_words = slipped or filled_cells(cells) < fullest, bool(re.search(r"[^\W\d]\S* +\w", text))
-    first, *others = _fits_of(cells, records)
-    if is_thin and first != _FITS and text.endswith(":"):  # "Checked by:", and then anything
+# %% ../../nbs/internals/io/02_margins.ipynb #64967418
+def may_repeat(names: Cells, rows: list[Cells]) -> bool:
+    """Whether a later row that equals `names` can only be the header again."""
+    filled = _filled(names, [cells for cells in rows if cells != names])
+    if any(_holds_figures(column, 1) and not is_figure(text) for text, column in filled):
         return True
-    if _FITS in (first, *others):
+    are_new = not any(is_figure(text) or text in column for text, column in filled)
+    return are_new and len(filled) > 1 and any(len(text) > 1 for text, _ in filled)
+
+# %% ../../nbs/internals/io/02_margins.ipynb #013fd3ca
+_NAME_WORDS = 3  # more than this in a value, and its column is free text
+
+
+def is_remark(cells: Cells, above: list[Cells], targets: Collection[int], slipped: bool) -> bool:
+    """`targets` are positions. A row has `slipped` if it is a line with the wrong number of cells."""
+    fullest = max(map(filled_cells, above), default=0)
+    filled = _filled(cells, [other for other in above if 2 * filled_cells(other) > fullest])
+    (text, column), is_alone = filled[0], len(filled) == 1
+    under_target = any(j < len(cells) and not is_blank(cells[j]) for j in targets)
+    if _is_rule(filled):
+        return slipped or not is_alone or under_target or _holds_figures(column)
+    n_words = len(text.split()) + text.endswith(":")
+    if _holds_figures(column):
+        return n_words > 1 and not is_figure(text) and (is_alone or slipped)
+    are_names = all(len(value.split()) <= min(_NAME_WORDS, n_words - 1) for value in column)
+    return is_alone and (slipped or under_target) and len(column) >= _FEWEST_VALUES and are_names
+
+# %% ../../nbs/internals/io/02_margins.ipynb #50f33287
+_TOTAL = re.compile(r"((grand |sub)?totals?|totale|totaal|sum|summe|suma|somme|gesamt)\s*:?", re.IGNORECASE)
+
+
+def _rough_number(cell: Any) -> float:
+    with suppress(ValueError):
+        return number if math.isfinite(number := float(str(cell).replace(",", "."))) else 0
+    return 0
+
+
+def is_totals(cells: Cells, sample: list[Cells], above: Iterable[Cells]) -> bool:
+    """Whether a row sums the records `above` it, which are read only if it may."""
+    filled = _filled(cells, sample)
+    if not _TOTAL.fullmatch(filled[0][0]) or any(t in column and not is_figure(t) for t, column in filled):
         return False
-    if _REMARK_START.match(text):
-        return is_thin or first == _MISFITS
-    if set_off and has_words and not others and fullest > 2:
-        return True
-    if slipped:
-        return first == _MISFITS and has_words and (set_off or not cut_short)
-    return is_thin and first == _MISFITS and (has_words or _holds_figures(_column(records, j)))
-
-# %% ../../nbs/internals/io/02_margins.ipynb #dea71a01
-_MOST_FOOTER_ROWS = 50
-
-
-def _records_above(rows: NumberedRows, position: int) -> list[Cells]:
-    sample = _sample(rows[:position])
-    fullest = max(map(filled_cells, sample))
-    return [cells for cells in sample if 2 * filled_cells(cells) > fullest]
-
-
-def _is_record(cells: Cells, records: list[Cells]) -> bool:
-    fits = _fits_of(cells, records)
-    return len(fits) > 1 and sum(fits) > 0
-
-
-def count_footer_rows(rows: NumberedRows, blank_rows: set[int], width: int | None, cut_short: bool) -> int:
-    """How many of the last rows are remarks. A text file gives its header's `width`."""
-    end, tail = len(rows), range(max(1, len(rows) - _MOST_FOOTER_ROWS), len(rows))
-    for position in tail:
-        if _is_rule(rows[position][1]):
-            records, under = _records_above(rows, position), rows[position + 1 :]
-            n_records = sum(_is_record(cells, records) for _, cells in under)
-            if max(map(filled_cells, records)) > 1 and 2 * n_records <= len(under):
-                end = position
-                break
-    for position in reversed(range(tail.start, end)):
-        number, cells = rows[position]
-        slipped = width is not None and (len(cells) < width or filled_cells(cells[width:]) > 0)
-        is_cut = cut_short and position == len(rows) - 1
-        if _is_remark(cells, _records_above(rows, position), number - 1 in blank_rows, slipped, is_cut):
-            end = position
-        elif filled_cells(cells) > 1:
-            break
-    return len(rows) - end
+    sums = [0.0] * len(cells)
+    for record in above:
+        for j, cell in enumerate(record[: len(cells)]):
+            sums[j] += _rough_number(cell)
+    return any(
+        str(cell).startswith("=SUM(") or (total and math.isclose(_rough_number(cell), total, rel_tol=1e-3))
+        for cell, total in zip(cells, sums, strict=True)
+    )

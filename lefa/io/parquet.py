@@ -5,57 +5,112 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/internals/io/05_parquet.ipynb #1f7f41ad
+# %% ../../nbs/internals/io/05_parquet.ipynb #da10c1dc
 import io
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from json import JSONDecodeError
+from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from ..core.limits import check_limit
+from ..core.limits import check_expansion, check_limit
 from ..core.names import clean_text, unique_names
 from .cells import RawTable
-from .source import damaged_error
+from .source import BLOCK_BYTES, damaged_error
 
-# %% ../../nbs/internals/io/05_parquet.ipynb #6dc31ca5
-def _check_footer(footer: Any, where: str) -> None:
-    check_limit("columns", footer.num_columns, where)
-    check_limit("cells", footer.num_rows * footer.num_columns, where)
-    check_limit("rows", footer.num_rows, where)
-    groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
-    chunks = [group.column(j) for group in groups for j in range(group.num_columns)]
-    check_limit("cells", sum(chunk.num_values for chunk in chunks), where)  # a list counts its items
-    check_limit("file_bytes", sum(chunk.total_uncompressed_size for chunk in chunks), where)
+# %% ../../nbs/internals/io/05_parquet.ipynb #7324cfc6
+_VALUE_BYTES, _SAFE_BYTES = 8, 2**27
 
-# %% ../../nbs/internals/io/05_parquet.ipynb #fce2713e
+
+def _plain_bytes(array: pa.Array) -> int:
+    """The size of an array's values, with any dictionary spelled out."""
+    if isinstance(array, pa.ExtensionArray):
+        return _plain_bytes(array.storage)
+    if pa.types.is_dictionary(array.type):
+        lengths = pc.binary_length(array.dictionary.cast(pa.large_binary()))
+        return pc.sum(lengths.take(array.indices), min_count=0).as_py()
+    if pa.types.is_struct(array.type):
+        return sum(map(_plain_bytes, array.flatten()))
+    return _plain_bytes(array.values) if pa.types.is_nested(array.type) else array.nbytes
+
+
+def _sizes(source: Path | io.BytesIO, file: pq.ParquetFile) -> Iterator[int]:
+    """The bytes that each part of a file takes in memory."""
+    groups = [file.metadata.row_group(i) for i in range(file.num_row_groups)]
+    chunks = [(i, j, group.column(j)) for i, group in enumerate(groups) for j in range(group.num_columns)]
+    for _, j, chunk in chunks:
+        value_bytes = max(_VALUE_BYTES, file.schema.column(j).length)
+        yield max(chunk.total_uncompressed_size, chunk.num_values * value_bytes)
+    texts = [(i, j, chunk) for i, j, chunk in chunks if chunk.physical_type == "BYTE_ARRAY"]
+    listed = {j for _, j, chunk in texts if chunk.has_dictionary_page}
+    listed -= {j for _, j, chunk in texts if any("DELTA" in name for name in chunk.encodings)}
+    coded = pq.ParquetFile(source, read_dictionary=sorted(listed))
+    for i, j, chunk in texts:
+        if chunk.has_dictionary_page or "DELTA_BYTE_ARRAY" in chunk.encodings:
+            n_rows = chunk.num_values if j in listed else _SAFE_BYTES // max(1, chunk.total_uncompressed_size)
+            for batch in coded.iter_batches(max(1, n_rows), [i], [chunk.path_in_schema], use_threads=False):
+                yield sum(map(_plain_bytes, batch.columns))
+
+# %% ../../nbs/internals/io/05_parquet.ipynb #7920f9c4
+@contextmanager
+def open_parquet(source: Path | bytes, where: str) -> Iterator[tuple[pq.ParquetFile, int]]:
+    """The open file, and its size in memory. A file that is given as bytes is to be read whole."""
+    on_disk = len(source) if isinstance(source, bytes) else source.stat().st_size
+    opened = io.BytesIO(source) if isinstance(source, bytes) else source
+    options = {"buffer_size": BLOCK_BYTES, "pre_buffer": False, "coerce_int96_timestamp_unit": "us"}
+    try:
+        with pq.ParquetFile(opened, **options) as file:
+            n_rows, n_columns, size = file.metadata.num_rows, file.metadata.num_columns, 0
+            if not n_rows or not n_columns:
+                raise ValueError(f"{where} has no {'rows' if n_columns else 'columns'}. Export it again.")
+            check_limit("columns", n_columns, where)
+            if isinstance(source, bytes):
+                check_limit("cells", n_rows * n_columns, where)
+                check_limit("rows", n_rows, where)
+            for part in _sizes(opened, file):
+                check_expansion(size := size + part, on_disk, where)
+            yield file, size
+    except (pa.ArrowException, OSError, UnicodeError, JSONDecodeError) as error:
+        raise damaged_error(where, str(error).strip().partition("\n")[0]) from None
+
+# %% ../../nbs/internals/io/05_parquet.ipynb #65b27ade
+def _row_names(stored: pa.Table, first_row: int) -> pd.DataFrame | None:
+    unnamed = [name for name in stored.column_names if name.startswith("__index_level_")]
+    levels = {
+        f"level_{i}" if len(unnamed) > 1 else "index": stored[name].to_pandas(integer_object_nulls=True)
+        for i, name in enumerate(unnamed)
+    }
+    for run in (stored.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(run, dict) and (run["name"], run["start"], run["step"]) != (None, 0, 1):
+            numbers = range(run["start"], run["stop"], run["step"])[first_row : first_row + len(stored)]
+            if len(numbers) == len(stored):  # else another program has changed the rows since
+                levels[run["name"] or "index"] = pd.Series(numbers)
+    return pd.DataFrame(levels) if levels else None
+
+
+def arrow_cells(stored: pa.Table, first_row: int = 0) -> RawTable:
+    """The cells of a Parquet file's rows, from the one at `first_row` on."""
+    used = [j for j, name in enumerate(stored.column_names) if not name.startswith("__index_level_")]
+    header = [stored.field(j).name for j in used]
+    position = dict(zip(unique_names(header), used, strict=True))
+    cells = pd.DataFrame(
+        {name: stored[j].to_pandas(integer_object_nulls=True) for name, j in position.items()}
+    )
+    table = RawTable(cells, {"format": "parquet"}, header=header, index=_row_names(stored, first_row))
+    for name, j in position.items():
+        if pa.types.is_dictionary(stored.field(j).type):
+            table.types[name] = "category"
+            if stored.field(j).type.ordered:
+                table.orders[name] = [clean_text(str(value)) for value in cells[name].cat.categories]
+    return table
+
+
 def read_parquet(content: bytes, where: str) -> RawTable:
     """Read a Parquet file's bytes."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(io.BytesIO(content))
-        _check_footer(file.metadata, where)
-        schema, leaves = file.schema_arrow, list(file.schema)
-        texts = [
-            leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY" and leaf.path == leaf.name
-        ]
-        file = pq.ParquetFile(io.BytesIO(content), read_dictionary=texts, coerce_int96_timestamp_unit="us")
-        stored = file.read(use_threads=False)
-        used = [j for j, name in enumerate(schema.names) if not name.startswith("__index_level_")]
-        columns = [stored.column(j).to_pandas(integer_object_nulls=True) for j in used]
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise damaged_error(where, str(error).strip().splitlines()[0]) from None
-    if not used or not stored.num_rows:
-        raise ValueError(f"{where} has no {'rows' if used else 'columns'}. Export it again.")
-    header = [schema.names[j] for j in used]
-    names = unique_names(header)
-    cells = pd.DataFrame(dict(zip(names, columns, strict=True)))
-    table = RawTable(cells, {"format": "parquet"}, header=header)
-    for name, j in zip(names, used, strict=True):
-        if pa.types.is_dictionary(schema.field(j).type):
-            table.types[name] = "category"
-            if schema.field(j).type.ordered:
-                table.orders[name] = [
-                    clean_text(str(value)) for value in cells[name].astype("category").cat.categories
-                ]
-    return table
+    with open_parquet(content, where) as (file, size):
+        check_limit("file_bytes", size, where)
+        return arrow_cells(file.read(use_threads=False))

@@ -15,16 +15,29 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
+
+import chardet
 
 from ..core.limits import check_limit
 from ..core.names import first_few
 
 # %% ../../nbs/internals/io/00_source.ipynb #d7493760
 BLOCK_BYTES = 2**20
-_BINARY_STARTS = (b"PK\x03\x04", b"PAR1", b"MATLAB", b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
+_BINARY_STARTS = (
+    b"PK\x03\x04",
+    b"PAR1",
+    b"MATLAB",
+    b"\x1f\x8b",
+    b"BZh",
+    b"\xfd7zXZ",
+    b"\xd0\xcf\x11\xe0",
+    b"$FL",
+    b"<stata_dta>",
+    b"\0\0\0\0",
+    b"HEADER RECORD",
+)
 _LINE_BREAKS, _SEPARATORS = b"\n\r", b",;\t|"
 
 
@@ -71,12 +84,11 @@ def _unzip(content: bytes, where: str) -> bytes:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_limit("file_bytes", sum(member.file_size for member in archive.infolist()), where)
         names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
-        if "[Content_Types].xml" in names:
+        if "[Content_Types].xml" in names or "META-INF/manifest.xml" in names:
             return content
         if len(names) != 1:
             raise ValueError(
-                f"{where} is an archive of {len(names)} files, not one table. "
-                "Unpack it and name the table; or, if it is a spreadsheet, save it as .xlsx or .csv."
+                f"{where} is an archive of {len(names)} files, not one table. Unpack it and name the table."
             )
         return _read_measured(lambda: archive.open(names[0]), where)
 
@@ -107,66 +119,29 @@ def read_bytes(path: Path) -> bytes:
         raise ValueError(f"{path.name} is empty. Export or copy it again.")
     return content
 
-# %% ../../nbs/internals/io/00_source.ipynb #36dadd34
-_HANDICAPS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "utf_16_le": 0.5, "utf_16_be": 0.5}
-_HANDICAPS |= {"cp1252": -0.5, "cp1251": 0, "cp932": 0, "gb18030": 0}
-_KEEP_ALL = 10.0  # a score so bad that no candidate is ruled out by it
-
-
-def _guess_encoding(content: bytes) -> str:
-    from charset_normalizer import from_bytes
-    from charset_normalizer.utils import identify_sig_or_bom
-
-    matches = from_bytes(content, cp_isolation=[*_HANDICAPS], threshold=_KEEP_ALL, preemptive_behaviour=False)
-    scores = {
-        name: match.chaos + _HANDICAPS[name] for match in matches for name in match.could_be_from_charset
-    }
-    best = identify_sig_or_bom(content)[0] or min(scores, key=scores.__getitem__, default="cp1252")
-    return best.replace("_", "-")
-
-# %% ../../nbs/internals/io/00_source.ipynb #084c615f
-_CHECKED_BYTES = 8192
-_MOST_CONTROLS, _MOST_NULS = 0.02, 0.3  # as shares of the characters
-
-
-def _decode(content: bytes, encoding: str, where: str) -> str:
-    try:
-        start = content[:_CHECKED_BYTES].decode(encoding, "replace")
-    except LookupError:
-        raise ValueError(f"There is no encoding {encoding!r}. Try 'utf-8', 'cp1252' or 'utf-16'.") from None
-    controls = len(re.findall(r"[\x01-\x08\x0e-\x19\x1c-\x1e]", start))
-    if controls > _MOST_CONTROLS * len(start) or start.count("\0") > _MOST_NULS * len(start):
-        raise ValueError(
-            f"{where} is a binary file, not a table that lefa reads. Save it as CSV, xlsx or Parquet; "
-            "or, if it is text, name its encoding with encoding=."
-        )
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise ValueError(
-            f"{where}, line {line}: this is not valid {encoding}, so the file is cut short or in another "
-            "encoding. Save it as UTF-8, or name its encoding with encoding=."
-        ) from None
+# %% ../../nbs/internals/io/00_source.ipynb #03e2142d
+def detect_encoding(content: bytes) -> str:
+    found = chardet.detect(content, max_bytes=len(content), compat_names=False)["encoding"]
+    return found if found and found != "ascii" else "utf-8"
 
 
 def is_unicode(encoding: str) -> bool:
     return encoding.lower().startswith("utf")
 
 
-def decode_text(
-    content: bytes, encoding: str | None, where: str, usual: str | None = None
-) -> tuple[str, str]:
-    """The text, and its encoding. `usual` is the code page to take if the text is not Unicode."""
-    if not encoding:
-        with suppress(ValueError):
-            return _decode(content, "utf-8", where), "utf-8"
-        encoding = _guess_encoding(content)
-        if usual and not is_unicode(encoding):
-            encoding = usual
-    return _decode(content, encoding, where), encoding
+def decode_text(content: bytes, encoding: str, where: str) -> str:
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise ValueError(f"There is no encoding {encoding!r}. Try 'utf-8', 'cp1252' or 'utf-16'.") from None
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise ValueError(
+            f"{where}, line {line}: this is not valid {encoding}, so it is a binary file, or cut short, or "
+            "in another encoding. Save it as CSV in UTF-8, or name its encoding with encoding=."
+        ) from None
 
-# %% ../../nbs/internals/io/00_source.ipynb #3d9a16f1
+# %% ../../nbs/internals/io/00_source.ipynb #7d3c157b
 _SHOWN_WORDS = 5
 
 
@@ -180,5 +155,5 @@ def encoding_warning(text: str, encoding: str, where: str) -> str:
     return (
         f"{where} is not Unicode, so its encoding is a guess: {encoding}, which gives {first_few([*words])}. "
         f"If that is right, encoding={encoding!r} confirms it. If not, set encoding= to another, such as "
-        "'cp1250' (Central Europe), 'cp1254' (Turkish) or 'mac_roman', or save the file as UTF-8."
+        "'cp1252' (Western Europe), or save the file as UTF-8."
     )

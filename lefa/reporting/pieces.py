@@ -6,31 +6,30 @@
 __all__ = []
 
 # %% ../../nbs/internals/reporting/14_pieces.ipynb #3449ebf4
-import csv
-import io
 import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from ..data.dataset import Dataset
 from ..data.table import convert_like, open_like
 from ..io.cells import RawTable
-from ..io.grid import HeaderHint, cut_table
-from ..io.margins import NumberedRows
-from ..io.parquet import read_parquet
-from ..io.source import damaged_error
+from ..io.delimited import own_csv
+from ..io.formats import reading_note
+from ..io.grid import HeaderHint, Outline, cut_table, draw_outline
+from ..io.margins import Row
+from ..io.parquet import arrow_cells, open_parquet
 
 # %% ../../nbs/internals/reporting/14_pieces.ipynb #a5ff522c
-_PIECE_CELLS = 500_000
-_LOOKAHEAD = 100  # rows; more than a footer may have
+_PIECE_CELLS, _PIECE_BYTES, _FEWEST_ROWS = 500_000, 2**26, 100
 
 
 @dataclass(eq=False)
@@ -40,49 +39,45 @@ class Piece:
     data: Dataset  # as the model knows them
     cells: pd.DataFrame  # as they were written
     file_rows: int  # about how many the whole file has
-    stored: Any = None  # a Parquet file's own Arrow table of these rows
+    stored: pa.Table | None = None  # a Parquet file's own Arrow table of these rows
 
 
-_Part = tuple[RawTable, int, Any]  # a piece's cells, `file_rows` and `stored`
+_Part = tuple[RawTable, int, pa.Table | None]  # a piece's cells, `file_rows` and `stored`
 
 
-def _piece_rows(n_columns: int) -> int:
-    return max(_LOOKAHEAD, _PIECE_CELLS // n_columns)
+def _piece_rows(n_rows: int, n_columns: int, n_bytes: int) -> int:
+    return max(_FEWEST_ROWS, min(_PIECE_CELLS // n_columns, _PIECE_BYTES * n_rows // n_bytes))
 
 # %% ../../nbs/internals/reporting/14_pieces.ipynb #f80bc8ec
 def _parquet_parts(path: Path) -> Iterator[_Part]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(
-            path, buffer_size=_HEAD_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us"
-        )
-        n_rows, size, done = file.metadata.num_rows, _piece_rows(max(1, file.metadata.num_columns)), 0
-        if n_rows <= size:
-            yield read_parquet(path.read_bytes(), path.name), n_rows, file.read(use_threads=False)
-            return
+    with open_parquet(path, path.name) as (file, n_bytes):
+        n_rows, done = file.metadata.num_rows, 0
+        size = _piece_rows(n_rows, file.metadata.num_columns, n_bytes)
         for batch in file.iter_batches(size, use_threads=False):
-            stored, content = pa.Table.from_batches([batch]), io.BytesIO()
-            pq.write_table(stored, content, compression="none")
-            table = read_parquet(content.getvalue(), path.name)
+            stored = pa.Table.from_batches([batch])
+            table = arrow_cells(stored, done)
             table.lines, done = list(range(done + 1, done + len(batch) + 1)), done + len(batch)
+            table.notes.append(reading_note(table, path.name, n_rows))
             yield table, n_rows, stored
-    except (pa.ArrowException, OSError) as error:
-        raise damaged_error(path.name, str(error).strip().splitlines()[0]) from None
 
 # %% ../../nbs/internals/reporting/14_pieces.ipynb #cbe97450
 _HEAD_BYTES = 2**20
 
 
-def _records(path: Path, dialect: Mapping[str, Any]) -> Iterator[tuple[int, list[str]]]:
-    """Each record's first line number, and its cells."""
-    encoding = "utf-8-sig" if dialect["encoding"] == "utf-8" else dialect["encoding"]
-    with path.open(encoding=encoding, newline="") as file:
-        reader, number = csv.reader(file, delimiter=dialect["delimiter"], strict=True), 1
-        for cells in reader:
-            yield number, cells
-            number = reader.line_num + 1
+@dataclass
+class _Records:
+    """A text file's records, read afresh each time that they are gone over."""
+
+    path: Path
+    dialect: Mapping[str, Any]
+
+    def __iter__(self) -> Iterator[Row]:
+        encoding = "utf-8-sig" if self.dialect["encoding"] == "utf-8" else self.dialect["encoding"]
+        with self.path.open(encoding=encoding, newline="") as file:
+            reader, number = own_csv.reader(file, delimiter=self.dialect["delimiter"], strict=True), 1
+            for cells in reader:
+                yield number, cells
+                number = reader.line_num + 1
 
 
 def _whole_records(content: bytes) -> bytes:
@@ -96,55 +91,43 @@ def _whole_records(content: bytes) -> bytes:
     return content[:end]
 
 
-def _cut_like(head: RawTable, top: NumberedRows, body: NumberedRows, where: str) -> RawTable:
-    """The table of the rows in `body`, under the file's own `top`: its title and header."""
-    first = head.dialect["header"]
-    n_header_rows = sum(number >= first for number, _ in top)
-    hint = HeaderHint(list(range(first, first + n_header_rows)) if first else 0)
-    table = cut_table([*top, *body], hint, [], where)
-    if table.header != head.header:
-        raise ValueError(f"{where} has a column with no name, and values only in places. Name it.")
-    table.dialect, table.gaps, table.warnings = head.dialect, head.gaps, head.warnings
-    return table
-
-
-def _standard_csv(path: Path, head: RawTable) -> tuple[NumberedRows, int]:
-    """The records above the data, and the number of the others. An error, if the file isn't standard CSV."""
-    if head.dialect["format"] != "csv" or head.lines is None:
+def _outline_like(path: Path, head: RawTable, targets: list[str]) -> Outline:
+    """The outline of the file that starts with `head`. An error, if the file isn't standard CSV."""
+    if head.dialect["format"] != "csv" or not (lines := head.lines):
         raise ValueError("It is not a text table.")
-    start = [row for row in islice(_records(path, head.dialect), head.lines[-1]) if row[0] <= head.lines[-1]]
-    top = [row for row in start if row[0] < head.lines[0]]
-    if not _cut_like(head, top, start[len(top) :], path.name).cells.equals(head.cells):
+    rows, first = _Records(path, head.dialect), head.dialect["header"]
+    n_header_rows = sum(number >= first for number, _ in takewhile(lambda row: row[0] < lines[0], rows))
+    hint = HeaderHint(list(range(first, first + n_header_rows)) if first else 0, targets=targets)
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        outline = draw_outline(rows, hint, [], path.name, cut_short=file.read() not in b"\r\n")
+    if not cut_table(outline, list(islice(outline.records(), len(lines)))).cells.equals(head.cells):
         raise ValueError("Its quotes or spaces are not standard.")
-    return top, sum(1 for _ in _records(path, head.dialect)) - len(top)
+    return outline
 
 # %% ../../nbs/internals/reporting/14_pieces.ipynb #1a1dae06
-def _csv_parts(path: Path, head: RawTable, top: NumberedRows, n_rows: int) -> Iterator[_Part]:
-    size, records = _piece_rows(head.cells.shape[1]), islice(_records(path, head.dialect), len(top), None)
-    body = list(islice(records, size + _LOOKAHEAD))
-    while more := list(islice(records, size)):
-        later = body[-_LOOKAHEAD:]
-        if any(any(map(str.strip, cells)) for _, cells in more):  # else the table ends in `body`
-            table = _cut_like(head, top, body, path.name)
-            table.lines = [line for line in table.lines or () if line < later[0][0]]
-            table.cells, body = table.cells[: len(table.lines)], later + more
-            yield table, n_rows, None
-    yield _cut_like(head, top, body, path.name), n_rows, None
+def _csv_parts(outline: Outline, head: RawTable, n_bytes: int) -> Iterator[_Part]:
+    size, records = _piece_rows(outline.n_rows, len(outline.columns), n_bytes), outline.records()
+    while body := list(islice(records, size)):
+        table = cut_table(outline, body)
+        table.dialect, table.gaps, table.warnings = head.dialect, head.gaps, head.warnings
+        table.notes.insert(0, reading_note(table, outline.where, outline.n_rows))
+        yield table, outline.n_rows, None
 
 
 def _parts(path: Path, reading: Mapping[str, Any], needed: Any, layout: dict[str, Any]) -> Iterator[_Part]:
     """The file's cells, in pieces if its format allows that."""
-    with path.open("rb") as file:
-        start = file.read(_HEAD_BYTES)
-    if start.startswith(b"PAR1\x15"):
-        return _parquet_parts(path)
-    if path.stat().st_size > _HEAD_BYTES:
-        with suppress(ValueError, csv.Error), tempfile.TemporaryDirectory() as folder:
+    for size in (_HEAD_BYTES, 64 * _HEAD_BYTES):
+        with path.open("rb") as file:
+            start = file.read(size)
+        if start.startswith(b"PAR1\x15"):
+            return _parquet_parts(path)
+        if len(start) < size:
+            break
+        with suppress(ValueError, own_csv.Error), tempfile.TemporaryDirectory() as folder:
             Path(folder, path.name).write_bytes(_whole_records(start))
             head = open_like(Path(folder, path.name), reading, needed, **layout)
-            top, n_rows = _standard_csv(path, head)
-            if n_rows > _piece_rows(head.cells.shape[1]):
-                return _csv_parts(path, head, top, n_rows)
+            return _csv_parts(_outline_like(path, head, reading["targets"]), head, path.stat().st_size)
     table = open_like(path, reading, needed, **layout)
     return iter([(table, len(table.cells), None)])
 

@@ -57,7 +57,7 @@ def _csv_file(path: Path, first: Prediction) -> Iterator[_Writer]:
 @contextmanager
 def _workbook_file(path: Path, first: Prediction) -> Iterator[_Writer]:
     dialect = first.piece.data.reading["dialect"]
-    decimal = None if dialect["format"] in ("xlsx", "parquet") else dialect["decimal"]
+    decimal = dialect["decimal"] if dialect["format"] in ("csv", "arff") else None
     with open_workbook(path, list(first.table), decimal) as add_rows:
         yield lambda prediction: add_rows(prediction.table)
 
@@ -139,7 +139,7 @@ class _Run:
                     write(last)
                 progress.update(len(last.labels))
         self.cautions = [*dict.fromkeys(self.cautions + later), *label_cautions(self.tally)]
-        self.summary = write_summary(self.tally, self.model_file)
+        self.summary = [*write_summary(self.tally, self.model_file), *self.first.piece.data.skipped]
         if _WORKBOOK_FILE not in self.files:
             self.summary.append(f"{_WORKBOOK_FILE} is left out, since the table is too large for a workbook.")
         self.page = self._page(last)

@@ -103,7 +103,9 @@ class Report:
     def __str__(self) -> str:
         parts = [
             self.scores.rename_axis(None).to_string(float_format="{:.3f}".format),
-            sections.opening_text([*self._verdict, *self._trial.notes], self._cautions),
+            sections.opening_text(
+                [*self._verdict, *self._study.data.skipped, *self._trial.notes], self._cautions
+            ),
         ]
         if self.folder is not None:
             folder = self._folder_as_typed

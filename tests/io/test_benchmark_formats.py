@@ -58,7 +58,7 @@ def test_what_weka_writes(read):
 """
     data = read(text, "y")
     assert rows(data) == [["'(-inf-5.5]'", pd.Timestamp("2020-01-02 10:00"), "50% it's", 10]]
-    assert any("weights were ignored" in note for note in data.notes)
+    assert data.weights.tolist() == [0.5]
 
 
 @pytest.mark.parametrize("row", ["1,x,p,", "1 x,p", "1 x,p,", "1,,x\tp", "1, 'x' p {2}", "{0 1 1 x,2 p},"])
@@ -248,3 +248,9 @@ def test_proben1_keeps_its_three_parts(read):
 def test_a_bad_proben1_file_is_refused(read, text, message):
     with pytest.raises(ValueError, match=rf"t\.dt.*{message}"):
         read(text, name="t.dt")
+
+
+def test_a_row_with_no_weight_counts_once(read):
+    header = "@relation 'r: -C -1'\n@attribute x real\n@attribute y {a,b}\n@data\n"
+    assert read(header + "1,a,{2.5}\n2,b\n{0 3, 1 b}, {1e-1}\n").weights.tolist() == [2.5, 1, 0.1]
+    assert read(header + "1,a\n2,b\n").weights is None

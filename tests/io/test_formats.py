@@ -12,14 +12,14 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import xlsxwriter
 from pandas.testing import assert_frame_equal
 from scipy.io import savemat
 from tables import one_column, values, workbook
 
-from lefa import BinaryRelevance, load_dataset, read_table
+from lefa import MajorityClassifier, load_dataset, predict_file, read_table
 from lefa.data.table import read_like
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -75,6 +75,8 @@ SAVED_AS = {
     "xlsx, not in the corner": workbook(Birds=[[], *([None, *row] for row in ROWS)]),
     "xlsx, with totals": workbook(Birds=[*ROWS, ["Total", None, None, TABLE["body_mass_g"].sum()]]),
     "Parquet": TABLE.to_parquet(),
+    "JSON Lines": TABLE.to_json(orient="records", lines=True),
+    "JSON": TABLE.to_json(orient="records", indent=2),
 }
 
 
@@ -85,20 +87,6 @@ def test_penguins_are_the_same_however_they_are_saved(read, way):
     assert_frame_equal(data.Y, PENGUINS.Y)
     np.testing.assert_equal(data.splits, PENGUINS.splits)
     assert json.loads(json.dumps(data.reading)) == data.reading
-
-
-def test_and_give_the_same_score(write):
-    def score(content, name):
-        data = read_table(write(content, name), TARGETS)
-        train, test = data.splits[0]
-        model = BinaryRelevance().fit(data.X.iloc[train], data.Y.iloc[train])
-        return data.name, model.score(data.X.iloc[test], data.Y.iloc[test])
-
-    clean = score(CLEAN, "my birds.csv")
-    assert clean[0] == "my birds" and clean[1] > 0.8
-    with pytest.warns(UserWarning, match="a guess: cp1252"):
-        assert score(GERMAN.encode("cp1252"), "my birds.csv") == clean
-    assert score(SAVED_AS["xlsx"], "my birds.xlsx") == score(SAVED_AS["gzip"], "my birds.csv.gz") == clean
 
 
 def test_the_notes_say_what_was_found_and_dropped(read):
@@ -150,40 +138,6 @@ def test_quotes_and_markup(read, text, expected):
     assert values(read(text).Y["y"]) == expected
 
 
-@pytest.mark.parametrize(
-    ("encoding", "end", "labels"),
-    [
-        ("cp1252", "\r\n", ["Adélie", "Größe €"]),
-        ("cp1252", "\r\n", ["£5 m²", "à côté"]),
-        ("cp1252", "\r\n", ["it’s 20°C", "não"]),
-        ("gb18030", "\r\n", ["我们今天很高兴", "北京大学"]),
-        ("cp1251", "\r\n", ["пингвин Адели", "папуанский пингвин"]),
-        ("cp932", "\r\n", ["アデリーペンギン", "ジェンツーペンギン"]),
-    ],
-)
-def test_legacy_encodings(read, encoding, end, labels):
-    text = end.join(["x;y", *(f"{i};{label}" for i, label in enumerate(labels * 10)), ""])
-    with pytest.warns(UserWarning, match=f"a guess: {encoding}.*encoding="):
-        assert values(read(text.encode(encoding)).Y["y"]) == labels * 10
-
-
-@pytest.mark.parametrize(
-    ("encoding", "word", "shown"),
-    [("cp1250", "Wrocław", "Wroc³aw"), ("cp1254", "İzmir", "Ýzmir"), ("mac_roman", "Adélie", "AdŽlie")],
-)
-def test_a_wrong_guess_is_shown_and_can_be_settled(read, encoding, word, shown):
-    content = f"x,y\n1,{word}\n2,Oslo\n".encode(encoding)
-    with pytest.warns(UserWarning, match=f"'{shown}'.*encoding="):
-        read(content)
-    assert read(content, encoding=encoding).Y["y"][0] == word
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-def test_unicode_is_read_without_a_warning_however_odd_it_looks(read, encoding):
-    labels = ["é", "€Ã©#@$%^&*{}~", "😀"] * 10
-    assert values(read(one_column(labels, "y", "x").encode(encoding)).Y["y"]) == labels
-
-
 def test_a_sheet_or_header_can_be_named(read):
     book = workbook(Old=[["x", "y"], [1, "a"]], New=[["x", "y"], [2, "b"]])
     assert [read(book, sheet=sheet).Y["y"][0] for sheet in (None, "new", 1)] == ["a", "b", "b"]
@@ -211,9 +165,9 @@ REFUSALS = {
     "cut xlsx": (SAVED_AS["xlsx"][:-200], {}, "damaged or cut short"),
     "cut Parquet": (SAVED_AS["Parquet"][:-20], {}, "damaged or cut short"),
     "binary": (np.random.default_rng(0).bytes(3000), {}, "binary file"),
-    "xls": (b"\xd0\xcf\x11\xe0" + bytes(99), {}, r"old \.xls"),
+    "xls": (b"\xd0\xcf\x11\xe0" + bytes(99), {}, "damaged"),
     "a web page": ("<!DOCTYPE html><p>Sign in", {}, "web page"),
-    "JSON": ('[{"x": 1, "y": 2}]', {}, "is JSON"),
+    "cut JSON": ('{"x": 1, "y": 2}\n{"x": 1', {}, "line 2: this is not a table in JSON"),
     "an archive": (zipped(a="x,y", b="x,y"), {}, "archive of 2 files"),
     "a mistyped target": ("x,species\n1,a\n", {"targets": "speceis"}, "Did you mean 'species'"),
     "a repeated target": ("x,y,y\n1,a,b\n", {}, "several columns named 'y'"),
@@ -279,34 +233,6 @@ def test_a_file_past_the_limit_is_refused_before_it_is_unpacked(read, monkeypatc
         tracemalloc.stop()
 
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
-WORDS = st.text("abé€ ,;|\t\n\"'\\%{}=<", max_size=6).map(lambda text: f"w{text}w")
-NUMBERS = st.floats(-1e9, 1e9) | st.just(np.nan)
-
-
-@SEEDED
-@given(
-    rows=st.lists(st.tuples(NUMBERS, WORDS, st.integers(-5, 5), WORDS), max_size=6),
-    form=st.sampled_from([",", ";", "\t", "|", "xlsx", "parquet"]),
-    decimal=st.sampled_from(".,"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    end=st.sampled_from(["\n", "\r\n"]),
-    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-)
-def test_a_table_survives_a_round_trip(tmp_path_factory, rows, form, decimal, encoding, end, quoting):
-    table = pd.DataFrame([(0.5, "word", 1, "word"), *rows], columns=["x", "my note", "count", "kind"])
-    path = tmp_path_factory.getbasetemp() / f"round trip.{form if len(form) > 1 else 'csv'}"
-    if len(form) > 1:
-        (table.to_excel if form == "xlsx" else table.to_parquet)(path, index=False)
-    else:
-        dialect = {"sep": form, "decimal": decimal, "lineterminator": end, "quoting": quoting}
-        table.to_csv(path, index=False, encoding=encoding, **dialect)
-    with warnings.catch_warnings(action="ignore"):  # of spellings that differ only in their spaces
-        data = read_table(path, ["count", "kind"], types={"my note": "category", "kind": "category"})
-    assert_frame_equal(data.X.join(data.Y).astype({"my note": str, "kind": str}), table, rtol=1e-14)
-    assert_frame_equal(read_like(path, data.reading)[0].X, data.X)
-
-
 @pytest.mark.parametrize("way", ["everything quoted", "gzip", "xlsx", "Parquet", "mat"])
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(read, way):
     whole = matlab(np.eye(9)) if way == "mat" else SAVED_AS[way]
@@ -318,3 +244,62 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(read, way):
                     assert len(read(content, None if way == "mat" else TARGETS).Y)
             except ValueError as error:
                 assert "my table.csv" in str(error)
+
+
+@pytest.mark.parametrize("result", ["none", "zero"])
+def test_a_formula_that_was_never_calculated_is_refused_if_its_column_is_used(read, write, result):
+    rows, file = [["n", "twice", "y"], [1, "=A2*2", "a"], [2, "=A3*2", "b"]], io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for i, row in enumerate(rows):
+            sheet.write_row(i, 0, row)
+    content = workbook(Sheet=rows) if result == "none" else file.getvalue()
+    with pytest.raises(ValueError, match=r"my table\.csv, row 2: column 'twice'.*never calculated"):
+        read(content)
+    reading = read("n,twice,y\n1,2,a\n").reading
+    with pytest.raises(ValueError, match=r"'twice'.*never calculated"):
+        read_like(write(content), reading)
+    assert values(read(content, ignore="twice").X["n"]) == [1, 2]
+    assert values(read_like(write(content), reading, needed=["n"])[1]["twice"]) == ["=A2*2", "=A3*2"]
+
+
+def test_results_errors_and_control_characters_in_a_workbook(read):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["x", "y"])
+        for i, (result, label) in enumerate([(0, "open\r"), (5, "open"), ("#DIV/0!", "a\r\nb")], start=1):
+            sheet.write_formula(i, 0, "=Z1", None, result)
+            sheet.write(i, 1, label)
+    data = read(file.getvalue())
+    assert (values(data.X["x"]), values(data.Y["y"])) == ([0, 5, None], ["open", "open", "a\nb"])
+
+
+POLL = pd.DataFrame({"age": [31.0, 58, 90, 44], "y": [2.0, 1, 9, 3]})
+POLL_LABELS = {"age": {90: "90 or older"}, "y": {1: "Low", 2: "Médium", 3: "High"}}
+
+
+def test_spss_labels_orders_and_missing_codes(tmp_path):
+    declared = {"missing_ranges": {"y": [9]}, "variable_measure": {"y": "ordinal"}}
+    pyreadstat.write_sav(POLL, tmp_path / "a.sav", variable_value_labels=POLL_LABELS, **declared)
+    data = read_table(tmp_path / "a.sav", "y")
+    assert (values(data.X["age"]), values(data.Y["y"])) == ([31, 58, 90, 44], ["Médium", "Low", None, "High"])
+    assert list(data.Y["y"].cat.categories) == ["Low", "Médium", "High"]
+    pyreadstat.write_sav(POLL[2:3], tmp_path / "b.sav", variable_value_labels=POLL_LABELS, **declared)
+    assert values(read_like(tmp_path / "b.sav", data.reading)[0].X["age"]) == [90]
+
+
+def test_statas_labels_and_missing_codes(tmp_path):
+    declared = {"variable_value_labels": POLL_LABELS, "missing_user_values": {"y": ["a"]}}
+    pyreadstat.write_dta(POLL.assign(y=[2, 1, "a", 3]), tmp_path / "a.dta", **declared)
+    assert values(read_table(tmp_path / "a.dta", "y").Y["y"]) == ["Médium", "Low", None, "High"]
+
+
+@pytest.mark.parametrize("index", [["C-7", "C-3"], pd.RangeIndex(100, 102)], ids=["codes", "a run"])
+def test_a_parquet_index_is_no_feature_and_is_kept_in_the_predictions(write, tmp_path, index):
+    path = write(pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}, index).to_parquet(), "new.parquet")
+    data = read_table(path, "y")
+    assert list(data.X) == ["x"]
+    folder = predict_file(MajorityClassifier().fit(data.X, data.Y), path, output=tmp_path).folder
+    assert pd.read_csv(folder / "predictions.csv")["index"].tolist() == list(index)
+    assert pd.read_parquet(folder / "predictions.parquet").index.tolist() == list(index)

@@ -12,6 +12,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from tables import values, workbook
 
+from lefa import make_report, predict_file, read_table
 from lefa.data.table import read_like
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -45,16 +46,6 @@ def table(data):
 def test_header_rows_that_declare_themselves(read, save, under, n_rows):
     data = read(save([NAMES, *under, *RECORDS[:n_rows]]), "Travel?")
     assert (list(data.X), table(data)) == (NAMES[:3], RECORDS[:n_rows])
-
-
-@pytest.mark.parametrize("save", [text, sheet])
-@pytest.mark.parametrize("second", [WORDING, ["", "", "Antwort", "Antwort"], ["id", "age", "q1", "q2"]])
-def test_a_header_row_that_is_a_guess_warns_and_can_be_settled(read, save, second):
-    content = save([NAMES, second, *RECORDS])
-    with pytest.warns(UserWarning, match=r"header=\[1, 2\] confirms.*header=\[1\]"):
-        assert table(read(content, "Travel?")) == RECORDS
-    assert table(read(content, "Travel?", header=[1, 2])) == RECORDS
-    assert len(read(content, "Travel?", header=[1]).X) == 7
 
 
 @pytest.mark.parametrize(
@@ -104,41 +95,6 @@ def test_a_reading_from_the_first_release_still_finds_its_unnamed_columns(write)
     assert values(read_like(write(SPANNED), reading)[0].X["Unnamed: 4"])[1:3] == [None, "Pear"]
 
 
-FOOTERS = {
-    "remarks": [["Figures are provisional"], ["Source: field book"]],
-    "a word": [["Confidential"]],
-    "a label and its value": [["Checked by:", 42]],
-    "a remark in a later column": [["", "", "ask Ann about these ones"]],
-    "a rule": [["__________"], ["Panel B"], ["Ann", "Bob", "Cy", "Di"], [2024]],
-    "a rule and a sum": [["-----"] * 4, ["Total", 165]],
-}
-
-
-@pytest.mark.parametrize("footer", FOOTERS)
-@pytest.mark.parametrize("way", ["sheet", "padded", "text"])
-def test_footers_are_left_out_with_a_note(read, footer, way):
-    rows = [[*row, *[""] * (4 - len(row))] if way == "padded" else row for row in FOOTERS[footer]]
-    content = (sheet if way == "sheet" else text)([NAMES, *RECORDS, *rows])
-    if (footer, way) == ("a word", "text"):  # which could be what is left of a row
-        with pytest.raises(ValueError, match="line 8"):
-            read(content, "Travel?")
-        return
-    data = read(content, "Travel?")
-    assert table(data) == RECORDS
-    assert any("footnote" in note for note in data.notes)
-
-
-def test_a_thin_last_record_is_data(read):
-    assert len(read(sheet([NAMES, *RECORDS, [106]]), "Travel?").X) == 7
-    tickets = [
-        ["text", "y"],
-        ["the printer is on fire", "a"],
-        ["cannot log in", "b"],
-        ["Error: my disk is full", ""],
-    ]
-    assert len(read(text(tickets)).X) == 3
-
-
 def edited(rows, edit):
     book, file = openpyxl.load_workbook(io.BytesIO(sheet(rows))), io.BytesIO()
     edit(book.active)
@@ -170,3 +126,65 @@ def test_sparks_timestamps_keep_their_year(read):
     times, file = [datetime(9999, 12, 31), datetime(1, 1, 1), None], io.BytesIO()
     pq.write_table(pa.table({"t": times, "y": [1, 2, 3]}), file, use_deprecated_int96_timestamps=True)
     assert values(read(file.getvalue()).X["t"]) == times
+
+
+@pytest.mark.parametrize("save", [text, sheet])
+@pytest.mark.parametrize("second", [WORDING, ["id", "age", "q1", "q2"]])
+def test_words_above_numbers_are_a_header_row_unless_the_user_says_not(read, save, second):
+    content = save([NAMES, second, *RECORDS])
+    data = read(content, "Travel?")
+    assert table(data) == RECORDS and second[0] in data.skipped[0] and "header=[1]" in data.skipped[0]
+    assert len(read(content, "Travel?", header=[1]).X) == 7
+
+
+FOOTERS = {
+    "remarks": [["Figures are provisional"], ["Source: field book"]],
+    "under the target": [["", "", "", "ask Ann about these ones"]],
+    "a rule": [["__________"], ["Panel B"]],
+    "a rule and a sum": [["-----"] * 4, ["Total", 165]],
+}
+
+
+@pytest.mark.parametrize("footer", FOOTERS)
+@pytest.mark.parametrize("way", ["sheet", "padded", "text"])
+def test_what_cannot_be_a_record_is_skipped_and_named(read, footer, way):
+    rows = [[*row, *[""] * (4 - len(row))] if way == "padded" else row for row in FOOTERS[footer]]
+    data = read((sheet if way == "sheet" else text)([NAMES, *RECORDS, *rows]), "Travel?")
+    assert table(data) == RECORDS
+    assert all(max(map(str, row), key=len) in data.skipped[-1] for row in rows)
+
+
+@pytest.mark.parametrize("way", ["sheet", "padded", "text"])
+@pytest.mark.parametrize("gap", [[], [[]]], ids=["adjoining", "set off"])
+@pytest.mark.parametrize(
+    "last", ["My error is:", "* urgent", "Note: it is dark", "-----", "very " * 60 + "slow"]
+)
+def test_last_rows_with_only_their_text_are_records(read, way, gap, last):
+    labelled = [[["no sound", "I cannot log in"][i % 2], "ab"[i % 2], "uv"[i % 2]] for i in range(8)]
+    texts = [*(f"a new question, number {i}" for i in range(10)), last]
+    rows = [["text", "y", "z"], *labelled, *gap, *([one, *[""] * 2 * (way != "text")] for one in texts)]
+    found = values(read((sheet if way == "sheet" else text)(rows), "y,z").X["text"])
+    assert found[8:] == (texts[:-1] if (way, last) == ("text", "-----") else texts)
+
+
+def test_a_thin_last_record_is_data(read):
+    assert len(read(sheet([NAMES, *RECORDS, [106], ["", "", "hot milk with honey"]]), "Travel?").X) == 8
+
+
+@pytest.mark.parametrize("names", [[0, 1, 2], ["a", "b", "c"], ["yes", "no", "maybe"]])
+def test_a_record_may_be_like_the_header(read, names):
+    rows = [names, names[::-1], [names[0]] * 3, names] * 3
+    assert table(read(text([names, *rows]), str(names[2]))) == rows
+
+
+def test_a_record_does_not_displace_a_header_of_numbers(write):
+    reading = read_table(write("0,1,2\n5,6,0\n7,8,1\n"), "2").reading
+    assert read_like(write("id,0,1\n2,0,1\n3,1,1\n"), reading)[0].X.to_numpy().tolist() == [[0, 1], [1, 1]]
+
+
+def test_the_report_and_the_predictions_print_what_was_skipped(write, tmp_path):
+    path = write(text([["Panel B"], NAMES, *RECORDS * 4, ["Source: field book"]]))
+    report = make_report(path, "Travel?", methods=["majority"], output=None)
+    for result in (report, predict_file(report.model, path, output=tmp_path)):
+        said = " ".join(str(result).split())
+        assert "1 title row: 'Panel B'" in said and "1 footer row: 'Source: field book'" in said

@@ -15,6 +15,7 @@ UNDER_A_CAP = f"""
 import json, resource, sys
 import numpy as np, psutil, pyarrow.parquet
 from lefa import MajorityClassifier, read_table
+from lefa.reporting.pieces import read_pieces
 
 def refusal(action):
     try:
@@ -26,12 +27,37 @@ def fit(n_classes, n_targets):
     labels = np.arange(2 * n_classes).repeat(n_targets).reshape(-1, n_targets) // 2
     MajorityClassifier().fit(labels, labels)
 
+READING = dict(dialect={{}}, targets=["y"], ignore=[], missing=None, columns={{}})
 cap = psutil.Process().memory_info().vms + {SPARE_BYTES}
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 found = {{path: refusal(lambda: read_table(path, "y")) for path in sys.argv[1:]}}
+for path in [path for path in sys.argv[1:] if path.startswith("expansion")]:
+    found[path + " in pieces"] = refusal(lambda: next(read_pieces(path, READING)))
 found |= {{"classes": refusal(lambda: fit(1001, 1)), "total_classes": refusal(lambda: fit(1000, 6))}}
 print(json.dumps(found))
 """
+
+
+def write_files_that_expand(folder):
+    repeated = pa.DictionaryArray.from_arrays([0, 1] * 10_000, ["x" * 500_000, "y" * 500_000])
+    listed = pa.ListArray.from_arrays([0, 20_000], repeated)
+    for name, column in {"text": repeated, "list": listed}.items():
+        options = {"store_schema": False, "compression": "zstd"}
+        pq.write_table(pa.table({"y": column}), folder / f"expansion.{name}.parquet", **options)
+    delta = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY", "compression": "zstd"}
+    prefixes = pa.table({"y": pa.chunked_array([["x" * 100_000] * 100] * 20)})
+    pq.write_table(prefixes, folder / "expansion.delta.parquet", **delta)
+
+    table = 'xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0"'
+    cell = '<t:table-cell t:number-columns-repeated="16000"><p>x</p></t:table-cell>'
+    sheet = f'<t:table {table}><t:table-row t:number-rows-repeated="6000">{cell}</t:table-row></t:table>'
+    with zipfile.ZipFile(folder / "expansion.ods", "w") as archive:
+        archive.writestr("META-INF/manifest.xml", "")
+        archive.writestr("content.xml", sheet)
+    with zipfile.ZipFile(folder / "expansion.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("[Content_Types].xml", "")
+        with archive.open("xl/worksheets/sheet1.xml", "w") as part:
+            part.writelines([b"<worksheet><sheetData><row>", *[b"<c/>" * 1_000_000] * 30])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
@@ -53,8 +79,7 @@ def test_input_past_each_default_limit_is_refused_under_a_memory_cap(tmp_path):
     with zipfile.ZipFile(tmp_path / "cells.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.write(tmp_path / "cells.csv", "table.csv")
     pq.write_table(pa.table({"y": pa.nulls(10_000_001)}), tmp_path / "rows.parquet")
-    repeated = pa.DictionaryArray.from_arrays([0] * 2000, ["x" * 1_000_000])
-    pq.write_table(pa.table({"y": repeated}), tmp_path / "file_bytes.parquet", store_schema=False)
+    write_files_that_expand(tmp_path)
 
     names = [path.name for path in tmp_path.iterdir()]
     done = subprocess.run(

@@ -1,8 +1,10 @@
 """A file that is labelled in pieces gives what the whole file would."""
 
+import csv
 import multiprocessing
 import os
 import signal
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -40,6 +42,12 @@ FILES = {
     "plain": (CSV.encode(), True),
     "marked": (CSV.encode("utf-8-sig"), True),
     "margins": (f"Birds\n\n{CSV}\nSource: a survey\n".encode(), True),
+    "totals": (f"{CSV}Total,,,{BIRDS['body_mass_g'].sum()},,,,,\n".encode(), True),
+    "repeated header": ((BIRDS[:200].to_csv(index=False) + BIRDS[200:].to_csv(index=False)).encode(), True),
+    "a long cell": (
+        CSV.replace("; é", "e" * 140_000, 1).replace(',0300,"', ',0300,"' + "x" * 300_000).encode(),
+        True,
+    ),
     "blank tail": ((CSV + ",,,,,,,,\n" * 400).encode(), True),
     "european": (BIRDS.to_csv(index=False, sep=";", decimal=",").encode("cp1252"), True),
     "late accent": (with_late_accent(), False),
@@ -49,10 +57,12 @@ FILES = {
 
 @pytest.mark.filterwarnings("ignore:.*encoding is a guess")
 @pytest.mark.parametrize("name", FILES)
-def test_the_pieces_are_the_whole_file(name, tmp_path):
+def test_the_pieces_are_the_whole_file(name, tmp_path, request):
+    request.addfinalizer(partial(csv.field_size_limit, csv.field_size_limit(10)))  # which must not matter
     (tmp_path / "new.csv").write_bytes(FILES[name][0])
     found = list(read_pieces("new.csv", reading_of(PENGUINS)))
     whole, cells = read_like("new.csv", reading_of(PENGUINS))
+    assert found[0].data.skipped == whole.skipped
     assert len(cells) == 344 and (len(found) > 1) == FILES[name][1]
     pd.testing.assert_frame_equal(pd.concat([one.cells for one in found], ignore_index=True), cells)
     pd.testing.assert_frame_equal(pd.concat([one.data.X for one in found], ignore_index=True), whole.X)
@@ -65,7 +75,7 @@ def test_predictions_and_scores_in_pieces_are_the_models_own(model, suffix):
     assert "read in pieces" in result._repr_html_()
     assert result.scores == pytest.approx({name: one(PENGUINS.Y, expected) for name, one in METRICS.items()})
     tables = [pd.read_csv(result.folder / "predictions.csv", dtype=str)]
-    tables.append(pd.read_excel(result.folder / "predictions.xlsx", dtype=str))
+    tables.append(pd.read_excel(result.folder / "predictions.xlsx", dtype=str, engine="openpyxl"))
     if suffix == "parquet":
         tables.append(pd.read_parquet(result.folder / "predictions.parquet"))
         pd.testing.assert_frame_equal(tables[-1][list(BIRDS)], BIRDS)
