@@ -6,7 +6,7 @@
 __all__ = ['corrected_ttest', 'mean_ranks', 'friedman_test', 'pairwise_wilcoxon']
 
 # %% ../../nbs/internals/evaluation/07_significance.ipynb #513ab4ea
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -63,6 +63,11 @@ def lower_is_better(metric: str) -> bool:
     return metric.lower() == "mae" or metric.lower().endswith("seconds")
 
 
+def possible_range(metric: str) -> tuple[float, float]:
+    """The least and the most that a column can hold."""
+    return -1 if metric == "kappa" else 0, np.inf if lower_is_better(metric) else 1
+
+
 def where_defined(results: pd.DataFrame, metric: str) -> pd.DataFrame:
     """`results`, less the data sets that have no ordered target if `metric` needs one."""
     metric = metric_column(results, metric)
@@ -100,7 +105,9 @@ def corrected_ttest(
     sizes = ["n_train", "n_test"]
     if left.index.has_duplicates or not left[sizes].equals(right[sizes]):
         raise ValueError(f"{first} and {second} must each have one row for each of the same folds.")
-    return resampled_ttest(left[metric] - right[metric], left["n_test"].sum() / left["n_train"].sum())
+    test = resampled_ttest(left[metric] - right[metric], left["n_test"].sum() / left["n_train"].sum())
+    most = np.ptp(possible_range(metric))
+    return replace(test, low=float(np.maximum(test.low, -most)), high=float(np.minimum(test.high, most)))
 
 # %% ../../nbs/internals/evaluation/07_significance.ipynb #caef4f6f
 def fold_means(results: pd.DataFrame, metric: str) -> pd.DataFrame:

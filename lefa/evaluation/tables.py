@@ -16,16 +16,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from ..core.checks import check_count
 from ..core.files import atomic_write
 from lefa.evaluation.significance import (
     fold_means,
-    lower_is_better,
     metric_column,
+    possible_range,
     resampled_ttest,
     where_defined,
 )
+from ..metrics.scores import METRICS
 
 # %% ../../nbs/internals/evaluation/08_tables.ipynb #677d3783
 def summarize(results: pd.DataFrame, metric: str = "hamming") -> pd.DataFrame:
@@ -47,13 +49,15 @@ def summarize(results: pd.DataFrame, metric: str = "hamming") -> pd.DataFrame:
     """
     metric = metric_column(results, metric)
     means = fold_means(results, metric)
-    bottom, top = -1 if metric == "kappa" else 0, np.inf if lower_is_better(metric) else 1
     rows = {}
     for (dataset, method), folds in results.groupby(["dataset", "method"], sort=False):
         incomplete = np.isnan(means.loc[dataset, method])
         scores = pd.Series(np.nan, folds.index) if incomplete else folds[metric]
         test = resampled_ttest(scores, folds["n_test"].sum() / folds["n_train"].sum())
-        low, high = np.clip([test.low, test.high], bottom, top)
+        low, high = np.clip([test.low, test.high], *possible_range(metric))
+        if low == high and metric in METRICS:  # the folds agree, so only the rows can say how sure that is
+            n = int(folds["n_test"].sum())
+            low, high = stats.binomtest(round(low * n), n).proportion_ci()
         rows[dataset, method] = {
             "mean": test.difference,
             "std": scores.std(),

@@ -252,3 +252,11 @@ def test_scores_are_drawn_where_they_are_and_names_stay_text(ax):
     ax.figure.draw_without_rendering()
     np.testing.assert_allclose(ax.lines[0].get_xdata(), [0.6, np.nan])
     assert [text.get_text() for text in ax.texts] == ["no score"]
+
+
+def test_two_folds_give_intervals_that_have_width_and_are_possible():
+    results = pd.DataFrame({"method": list("AABB"), "fold": [0, 1] * 2, "hamming": [1.0, 1.0, 0.5, 0.9]})
+    results = results.assign(dataset="d", n_train=50, n_test=50, cpu_seconds=0)
+    assert summarize(results).loc[("d", "A"), "low"] == pytest.approx(0.025 ** (1 / 100))
+    test = corrected_ttest(results, "A", "B")
+    assert (test.low, test.high) == (-1, 1)
