@@ -145,12 +145,20 @@ def later_folds(times: pd.Series, n_folds: int, units: np.ndarray) -> list[tuple
     if len(cuts) == 1:
         cuts = max(cuts[0] - 1, 1) + np.arange(2)
     block = np.searchsorted(cuts, rank, side="right")
-    plain = [
-        (np.flatnonzero(placed & (block < i)), np.flatnonzero(block == i)) for i in range(1, len(cuts) + 1)
-    ]
-    apart = [(train[~np.isin(units[train], units[test])], test) for train, test in plain]
-    is_enough = all(len(kept) >= len(train) / 2 for (kept, _), (train, _) in zip(apart, plain, strict=True))
-    return apart if is_enough else plain
+    splits = []
+    for i in range(1, len(cuts) + 1):
+        train, test = placed & (block < i), block == i
+        if np.isin(units[train], units[test]).mean() > 0.5:
+            test &= np.isin(units, np.unique(units[test])[i % 2 :: 2])
+        train &= ~np.isin(units, units[test])
+        if train.any() and test.any():
+            splits.append((np.flatnonzero(train), np.flatnonzero(test)))
+    if len(splits) < 2:
+        raise ValueError(
+            f"The groups last through most of {times.name!r}, so no earlier rows from other groups are left "
+            "to train on. Give only the group, or only the time."
+        )
+    return splits
 
 # %% ../../nbs/internals/base/02_splits.ipynb #1b0152dc
 _LEAST_FALL = 0.02

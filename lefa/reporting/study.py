@@ -257,10 +257,7 @@ class Study:
         """The same study, with folds that test on later rows."""
         splits = later_folds(self.times, n_folds, self.units)
         _check_folds(self.data.Y, splits)
-        kept = self.kept
-        if any(np.isin(self.units[test], self.units[train]).any() for train, test in splits):
-            kept = "The same cases recur through time, so the score is for later rows of known cases."
-        return replace(self, data=replace(self.data, splits=splits), kept=kept, is_by_time=True)
+        return replace(self, data=replace(self.data, splits=splits), is_by_time=True)
 
 
 def _is_off(setting: str | None, data: Dataset) -> bool:

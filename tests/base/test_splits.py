@@ -82,7 +82,10 @@ def test_three_times_make_two_folds_however_uneven(sizes):
     assert [(len(train), len(test)) for train, test in splits] == [sizes[:2], (100 - sizes[2], sizes[2])]
 
 
-def test_later_folds_keep_units_apart_unless_they_last_through_time():
-    times, brief = pd.Series(np.arange(60)), np.arange(60) // 7
-    assert all(set(brief[train]).isdisjoint(brief[test]) for train, test in later_folds(times, 3, brief))
-    assert [len(train) for train, _ in later_folds(times, 3, np.arange(60) % 2)] == [30, 40, 50]
+@pytest.mark.parametrize("units", [np.arange(60) // 7, np.arange(60) % 6], ids=["brief", "lasting"])
+def test_later_folds_keep_units_apart(units):
+    for train, test in later_folds(pd.Series(np.arange(60)), 3, units):
+        assert train.max() < test.min() and set(units[train]).isdisjoint(units[test])
+        assert len(train) >= 15 and len(test) >= 4
+    with pytest.raises(ValueError, match="only the group, or only the time"):
+        later_folds(pd.Series(np.arange(60)), 3, np.zeros(60, dtype=int))
