@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../nbs/internals/features/06_holdout.ipynb #92954a75
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,7 +83,7 @@ def _sparse_copies(X: Matrix) -> np.ndarray:
     )
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #239e6879
-_MOST_PAIRS, _MOST_COLUMNS = 1000, 100  # that are compared
+_MOST_PAIRS, _MOST_COLUMNS = 1000, 50  # that are compared
 _ALIKE = 0.6  # the distance within a value, as a share of that between values
 _LEAST_Z = 3  # the standard errors by which they must differ
 _ENOUGH_COLUMNS = 2.5
@@ -156,27 +157,26 @@ def _candidate_codes(column: pd.Series, kind: str) -> np.ndarray | None:
     if column.dtype.kind in "bmM" or (column.dtype.kind == "f" and (column % 1 > 0).any()):
         return None
     codes = _group_codes(column)
-    if codes.max() + 1 < _FEWEST_VALUES:
-        return None
-    return np.where(np.bincount(codes + 1)[codes + 1] > _LARGEST_SHARE * len(codes), -1, codes)
+    codes = np.where(np.bincount(codes + 1)[codes + 1] > _LARGEST_SHARE * len(codes), -1, codes)
+    return codes if _repeats_enough(codes, column, kind) else None
 
 
-def _is_identifier(
-    codes: np.ndarray, rows: np.ndarray, name: object, kind: str, others: list[tuple[pd.Series, str]]
-) -> bool:
-    """Whether `codes` identifies something, to judge by `rows`."""
-    codes = np.where(np.isin(np.arange(len(codes)), rows), codes, -1)
-    sizes = np.unique(codes[codes >= 0], return_counts=True)[1]
-    if len(sizes) < _FEWEST_VALUES or sizes.max() == 1 or not others:
+def _company(codes: np.ndarray) -> float:
+    """The size of the average row's group."""
+    sizes = np.bincount(codes[codes >= 0])
+    return float(sizes @ sizes / sizes.sum())
+
+
+def _repeats_enough(codes: np.ndarray, column: pd.Series, kind: str) -> bool:
+    """Whether `codes` repeat as an identifier's would. A plain name needs many values, in most rows."""
+    sizes = np.bincount(codes[codes >= 0])
+    if (n_values := np.count_nonzero(sizes)) < _FEWEST_VALUES or sizes.max() == 1:
         return False
-    company = sizes @ sizes / sizes.sum()  # the size of the average row's group
-    if is_named_as_identifier(name, kind):
-        return bool(company <= _FEW_ROWS) or _rows_are_alike(codes, others)
-    if sizes.sum() < len(rows) / 2:  # an identifier is filled in for most rows
-        return False
-    if kind == "number" and sizes[sizes > 1].sum() < 0.8 * len(rows):  # measurements repeat now and then
-        return False
-    return bool(company <= len(sizes)) and _rows_are_alike(codes, others)
+    if is_named_as_identifier(column.name, kind):
+        return True
+    if column.dtype.kind in "iuf" and sizes[sizes > 1].sum() < 0.8 * len(codes):
+        return False  # a measurement repeats now and then
+    return sizes.sum() >= len(codes) / 2 and _company(codes) <= n_values
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #6a225ed8
 class Links(NamedTuple):
@@ -198,32 +198,31 @@ def _joined(units: np.ndarray, ties: np.ndarray) -> np.ndarray:
 def _largest_share(units: np.ndarray) -> float:
     return float(np.bincount(units).max() / len(units))
 
+# %% ../../nbs/internals/features/06_holdout.ipynb #dd633702
+_MOST_CANDIDATES = 10
+
 
 def _join_identified(
     X: pd.DataFrame, kinds: Sequence[str], units: np.ndarray
 ) -> tuple[np.ndarray, list[int]]:
+    """`units`, joined by the identifiers in X; and their positions."""
     columns, found = [(column, kind) for (_, column), kind in zip(X.items(), kinds, strict=True)], []
-    candidates = {
-        at: codes for at, one in enumerate(columns) if (codes := _candidate_codes(*one)) is not None
-    }
+    is_named = [is_named_as_identifier(column.name, kind) for column, kind in columns]
+    order = sorted(range(len(kinds)), key=lambda at: (not is_named[at], kinds[at] == "number"))
+    candidates = ((at, codes) for at in order if (codes := _candidate_codes(*columns[at])) is not None)
     compared = [at for at, kind in enumerate(kinds) if kind not in ("drop", "date")][:_MOST_COLUMNS]
-
-    def unlikeliness(at: int) -> tuple[bool, bool, int]:
-        return (
-            not is_named_as_identifier(X.columns[at], kinds[at]),
-            kinds[at] == "number",
-            -candidates[at].max(),
-        )
-
-    for at in sorted(candidates, key=unlikeliness):
-        rows = np.unique(units, return_index=True)[1]
+    for at, codes in islice(candidates, _MOST_CANDIDATES):
+        is_first = ~pd.Index(units).duplicated()
         others = [columns[other] for other in compared if other != at]
-        if _is_identifier(candidates[at], rows, X.columns[at], kinds[at], others):
-            joined = _joined(units, candidates[at])
+        if not others or not _repeats_enough(codes[is_first], *columns[at]):
+            continue
+        is_plain = is_named[at] and _company(codes[is_first]) <= _FEW_ROWS
+        if is_plain or _rows_are_alike(np.where(is_first, codes, -1), others):
+            joined = _joined(units, codes)
             if _largest_share(joined) <= _LARGEST_SHARE:
                 units, found = joined, [*found, at]
             elif not found:
-                units, found = _joined(np.arange(len(units)), candidates[at]), [at]
+                units, found = _joined(np.arange(len(units)), codes), [at]
     return units, found
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #79efc652
