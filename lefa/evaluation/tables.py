@@ -20,6 +20,7 @@ from scipy import stats
 
 from ..core.checks import check_count
 from ..core.files import atomic_write
+from ..core.formulas import guard_table
 from lefa.evaluation.significance import (
     fold_means,
     metric_column,
@@ -194,12 +195,7 @@ def _markdown(table: pd.DataFrame) -> str:
 
 
 def _csv(table: pd.DataFrame) -> str:
-    def inert(cell: Any) -> Any:
-        return (
-            f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-        )
-
-    return str(_flat(table).map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n"))
+    return str(guard_table(_flat(table)).to_csv(index=False, lineterminator="\n"))
 
 
 _WRITERS = {".md": _markdown, ".csv": _csv, ".tex": _latex}

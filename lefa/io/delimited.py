@@ -13,6 +13,7 @@ from itertools import islice
 from types import ModuleType
 from typing import NamedTuple
 
+from ..core.formulas import unguard
 from ..core.limits import check_limit, current_limit
 from .arff import unquote
 from .cells import RawTable
@@ -60,7 +61,7 @@ def _records(text: str, delimiter: str, where: str, checked: bool = True) -> Ite
                     f"{where}, line {number}: a quote is opened and not closed, so the file may be "
                     'cut short. Close it, or write a quote inside a quoted value as "".'
                 ) from None
-        yield number, cells
+        yield number, unguard(cells)
         number += len(taken)
         taken.clear()
 

@@ -19,6 +19,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from ..core.formulas import unguard
 from ..data.dataset import Dataset
 from ..data.table import convert_like, open_like
 from ..io.cells import RawTable
@@ -76,7 +77,7 @@ class _Records:
         with self.path.open(encoding=encoding, newline="") as file:
             reader, number = own_csv.reader(file, delimiter=self.dialect["delimiter"], strict=True), 1
             for cells in reader:
-                yield number, cells
+                yield number, unguard(cells)
                 number = reader.line_num + 1
 
 

@@ -18,6 +18,7 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from ..core.checks import check_choice, check_count
+from ..core.formulas import guard_table
 from ..core.names import as_names
 from ..evaluation.folders import output_folder
 from ..metrics.pairs import class_orders
@@ -50,15 +51,15 @@ def _csv_file(path: Path, first: Prediction) -> Iterator[_Writer]:
     options["decimal"] = dialect["decimal"] if is_text else "."
     encoding = "utf-8" if dialect.get("encoding") == "utf-8" else "utf-8-sig"
     with path.open("w", encoding=encoding, newline="") as file:
-        first.table[:0].to_csv(file, **options)
-        yield lambda prediction: prediction.table.to_csv(file, header=False, **options)
+        guard_table(first.table[:0]).to_csv(file, **options)
+        yield lambda prediction: guard_table(prediction.table).to_csv(file, header=False, **options)
 
 
 @contextmanager
 def _workbook_file(path: Path, first: Prediction) -> Iterator[_Writer]:
     dialect = first.piece.data.reading["dialect"]
     decimal = dialect["decimal"] if dialect["format"] in ("csv", "arff") else None
-    with open_workbook(path, list(first.table), decimal) as add_rows:
+    with open_workbook(path, first.table, decimal) as add_rows:
         yield lambda prediction: add_rows(prediction.table)
 
 # %% ../../nbs/internals/reporting/12_predict.ipynb #5428b392
@@ -203,8 +204,9 @@ def predict_file(
 
     The file is read as the model's training file was. Its cells come back as they were written, with
     the columns ``<target>_predicted`` and ``<target>_confidence`` added, and their product as
-    ``row_confidence``. A large CSV or Parquet file is never in memory whole. In Jupyter, the result
-    shows as a page about the predictions.
+    ``row_confidence``. A large CSV or Parquet file is never in memory whole. In ``predictions.csv``,
+    text that a spreadsheet would run gets a leading apostrophe, which `read_table` takes off. In Jupyter,
+    the result shows as a page about the predictions.
 
     Parameters
     ----------

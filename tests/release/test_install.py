@@ -5,6 +5,7 @@ an import that it doesn't declare fails here as it would for a user. Only the te
 versions downloads anything; `make test-lowest` runs it.
 """
 
+import csv
 import os
 import shutil
 import subprocess
@@ -74,24 +75,46 @@ def sources(tmp_path_factory):
         run("git", *step.split(), cwd=repository)
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", built, cwd=repository)
     (wheel,), (sdist,) = built.glob("*.whl"), built.glob("*.tar.gz")
-    return {
-        "wheel": f"{wheel}[notebooks]",
-        "sdist": f"{sdist}[notebooks]",
-        "git": f"git+{repository.as_uri()}",
-    }
+    return {"wheel": str(wheel), "sdist": str(sdist), "git": f"git+{repository.as_uri()}"}
 
 
-@pytest.fixture
-def python(tmp_path):
-    """The interpreter of a new environment that has lefa's requirements, but not lefa."""
-    prefix = tmp_path / "environment"
-    python, packages = new_environment(prefix)
-    link(
-        {name for name, _ in needed(Requirement("lefa[notebooks]"), {("setuptools", "")})} - {"lefa"},
-        packages,
-    )
-    (prefix / "share").symlink_to(Path(sys.prefix, "share"))  # the kernel's spec, and nbconvert's templates
+def requirements(*extras):
+    settings = ConfigParser()
+    settings.read(ROOT / "settings.ini", encoding="utf-8")
+    lines = [settings["DEFAULT"]["requirements"], *(settings["extras"][extra] for extra in extras)]
+    return [Requirement(text) for text in " ".join(lines).split()]
+
+
+def install(source, folder, *extras):
+    """The interpreter of a new environment that has lefa, from `source`, and just what it requires."""
+    python, packages = new_environment(folder / "environment")
+    found = {("setuptools", "")}
+    for requirement in requirements(*extras):
+        needed(requirement, found)
+    link({name for name, _ in found}, packages)
+    pip_install(python, "--no-index", "--no-build-isolation", source, cwd=folder)
     return python
+
+
+def assert_the_command_reports_and_predicts(python, folder):
+    folder.mkdir()
+    shutil.copy(ROOT / "lefa/data/builtin/penguins.csv", folder / "my birds.csv")
+
+    def lefa(*arguments):
+        return run(python.with_name("lefa"), *arguments, cwd=folder, env=variables_for(python))
+
+    quick = ["--methods", "Auto", "--folds", "2"]
+    assert "Report: out/" in lefa("report", "my birds.csv", "--targets", "species,sex", *quick)
+    assert "species" in (folder / "out/latest/report.html").read_text("utf-8")
+    assert "labelled 344 rows" in lefa("predict", "out/latest", "my birds.csv", "--precision", "0.95")
+    (file,) = folder.glob("out/*/predictions.csv")
+    rows = list(csv.DictReader(file.read_text("utf-8").splitlines()))
+    assert len(rows) == 344 and sum(row["species_predicted"] == row["species"] for row in rows) > 330
+
+
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_the_command_works_in_an_empty_folder_without_jupyter(sources, tmp_path, kind):
+    assert_the_command_reports_and_predicts(install(sources[kind], tmp_path), tmp_path / "empty")
 
 
 def assert_runs_the_quickstart_and_the_report(python, folder):
@@ -113,18 +136,15 @@ def assert_runs_the_quickstart_and_the_report(python, folder):
     assert (folder / "out/latest/model.lefa").exists()
 
 
-@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_an_install_runs_the_quickstart_and_the_report(sources, python, tmp_path, kind):
-    pip_install(python, "--no-index", "--no-build-isolation", sources[kind], cwd=tmp_path)
+def test_the_sdist_runs_the_quickstart_and_the_report_notebook(sources, tmp_path):
+    python = install(f"{sources['sdist']}[notebooks]", tmp_path, "notebooks")
+    (python.parents[1] / "share").symlink_to(Path(sys.prefix, "share"))  # the kernel's spec
     assert_runs_the_quickstart_and_the_report(python, tmp_path / "empty")
 
 
 def lowest_versions():
     """A pin at its floor for each requirement of lefa[notebooks], torch aside."""
-    settings = ConfigParser()
-    settings.read(ROOT / "settings.ini", encoding="utf-8")
-    requirements = f"{settings['DEFAULT']['requirements']} {settings['extras']['notebooks']}".split()
-    for requirement in map(Requirement, requirements):
+    for requirement in requirements("notebooks"):
         (floor,) = [bound.version for bound in requirement.specifier if bound.operator == ">="]
         if requirement.name != "torch":
             yield f"{requirement.name}=={floor}"
@@ -137,7 +157,7 @@ def test_the_lowest_versions_run_the_quickstart_and_the_report(sources, tmp_path
     borrowed.mkdir()
     link({name for name, _ in needed(Requirement("torch"), set())}, borrowed)
     (packages / "borrowed.pth").write_text(f"{borrowed}\n", "utf-8")
-    pip_install(
-        python, "--only-binary=:all:", "--no-compile", sources["wheel"], *lowest_versions(), cwd=tmp_path
-    )
+    wheel = f"{sources['wheel']}[notebooks]"
+    pip_install(python, "--only-binary=:all:", "--no-compile", wheel, *lowest_versions(), cwd=tmp_path)
     assert_runs_the_quickstart_and_the_report(python, tmp_path / "empty")
+    assert_the_command_reports_and_predicts(python, tmp_path / "another")

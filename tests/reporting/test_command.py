@@ -149,9 +149,10 @@ def test_the_notebooks_are_found_by_name():
 
 
 def test_the_notebooks_run_under_papermill(tmp_path):
-    run = run_notebook("run/report", tmp_path, targets="species,sex", methods="BR", folds=2, minutes="none")
+    quick = {"methods": "BR", "folds": 2, "minutes": "none"}
+    run = run_notebook("run/report", tmp_path, targets="species,sex", group="none", **quick)
     settings = json.loads((tmp_path / "out/latest/parameters.json").read_text())
-    assert (settings["targets"], settings["minutes"]) == (["species", "sex"], None)
+    assert (settings["targets"], settings["minutes"], settings["group"]) == (["species", "sex"], None, "none")
     assert "Report: out/" in run.text and not [one for one in run.outputs if one.get("name") == "stderr"]
     run_notebook("run/predict", tmp_path, use_known="false")
     (file,) = tmp_path.glob("out/*/predictions.csv")

@@ -127,3 +127,9 @@ def test_a_kill_half_way_leaves_no_result(model, tmp_path, monkeypatch):
     run.join()
     assert run.exitcode == -signal.SIGKILL and list(tmp_path.glob("out/.*/*/predictions.csv"))
     assert not list(tmp_path.glob("out/[!.]*"))
+
+
+def test_guarded_text_is_read_back_in_every_piece():
+    BIRDS.assign(note="'=1+1").to_csv("new.csv", index=False)
+    parts = list(read_pieces("new.csv", reading_of(PENGUINS)))
+    assert len(parts) > 1 and {text for part in parts for text in part.cells["note"]} == {"=1+1"}

@@ -60,7 +60,7 @@ def test_the_input_comes_back_unchanged_with_the_models_answers(saved, penguins,
     with open(folder / "predictions.csv", newline="", encoding="utf-8-sig") as file:
         header, *rows = csv.reader(file, delimiter=";")
     assert header[:8] == [*HEADER, "species_predicted", "species_confidence"]
-    assert [row[:6] for row in rows] == ROWS
+    assert [row[:6] for row in rows] == [[*ROWS[0][:5], "'=1+1"], *ROWS[1:]]
 
     X = pd.DataFrame(NUMBERS, columns=penguins.X.columns)
     assert [row[6:12:2] for row in rows] == saved[1].predict(X).to_numpy().tolist()

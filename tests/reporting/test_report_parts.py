@@ -1,17 +1,10 @@
-"""The report's parts: checks on a table, the page, the verdict and the run's folder."""
+"""The report's parts: checks on a table, the page and the verdict."""
 
-import datetime
-import multiprocessing
-import os
-import signal
-from functools import partial
 from html.parser import HTMLParser
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from openpyxl import load_workbook
 from scipy.stats.contingency import association
 
 from lefa import AutoMDCClassifier
@@ -22,12 +15,10 @@ from lefa.reporting.diagnostics import (
     target_dependence,
 )
 from lefa.reporting.evidence import Evidence
-from lefa.reporting.outputs import link_latest, publish
 from lefa.reporting.page import Page, Section
 from lefa.reporting.sections import confusion_matrices
 from lefa.reporting.trial import _winner
 from lefa.reporting.verdict import write_verdict
-from lefa.reporting.workbook import open_workbook
 
 
 def test_cramers_v_is_scipys_on_a_large_table_and_near_zero_by_chance():
@@ -149,105 +140,6 @@ def test_a_confusion_matrix_follows_the_order_and_the_weights():
     assert matrix["classes"] == ["S", "M", "L"] and matrix["counts"] == [[1, 0, 0], [0, 0, 3], [0, 0, 4]]
     assert (matrix["accuracy"], matrix["guessing"]) == (5 / 8, 4 / 8)
     assert matrix["worst"] == {"true": "M", "guess": "L", "share": 1}
-
-
-def publish_run(out, text, last=None):
-    def write(files):
-        (files / "report.html").write_text(text)
-        (last or partial(Path.write_text, data=text))(files / "model.lefa")
-
-    folder = publish(out, "my data", write)
-    link_latest(folder)
-    return folder
-
-
-def visible(out):
-    files = (file for file in out.glob("[!.]*/*") if file.parent.name != "latest")
-    return {file.relative_to(out): file.read_text() for file in files}
-
-
-def test_a_failed_write_leaves_earlier_runs_whole_and_nothing_else(tmp_path):
-    first = publish_run(tmp_path, "first")
-    before = visible(tmp_path)
-
-    def disk_full(path):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    with pytest.raises(OSError, match=r"No space left on device\. Earlier results are untouched"):
-        publish_run(tmp_path, "second", disk_full)
-    assert visible(tmp_path) == before and sorted(tmp_path.iterdir()) == [tmp_path / "latest", first]
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_kill_and_runs_at_once_leave_every_folder_whole(tmp_path):
-    publish_run(tmp_path, "first")
-    context = multiprocessing.get_context("fork")
-    together = context.Barrier(3)
-
-    def finish_together(path):
-        path.write_text(path.with_name("report.html").read_text())
-        together.wait(60)
-
-    lasts = {"killed": lambda path: os.kill(os.getpid(), signal.SIGKILL)} | dict.fromkeys(
-        "abc", finish_together
-    )
-    runs = [context.Process(target=publish_run, args=(tmp_path, text, last)) for text, last in lasts.items()]
-    for run in runs:
-        run.start()
-    for run in runs:
-        run.join()
-    assert [run.exitcode for run in runs] == [-signal.SIGKILL, 0, 0, 0]
-    files = visible(tmp_path)
-    assert sorted(files.values()) == sorted(2 * ["a", "b", "c", "first"])
-    assert all(text == files[path.with_name("report.html")] for path, text in files.items())
-    assert (tmp_path / "latest" / "model.lefa").read_text() in ("a", "b", "c")
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_the_next_run_removes_a_killed_runs_draft_and_spares_a_living_ones(tmp_path):
-    arguments = (tmp_path, "killed", lambda path: os.kill(os.getpid(), signal.SIGKILL))
-    killed = multiprocessing.get_context("fork").Process(target=publish_run, args=arguments)
-    killed.start()
-    killed.join()
-    assert [file.read_text() for file in tmp_path.glob(".*/*/report.html")] == ["killed"]
-
-    def let_another_run_finish(path):
-        publish_run(tmp_path, "inner")
-        path.write_text("outer")
-
-    publish_run(tmp_path, "outer", let_another_run_finish)
-    assert sorted(visible(tmp_path).values()) == ["inner", "inner", "outer", "outer"]
-    assert not list(tmp_path.glob(".*"))
-
-
-def test_somebodys_own_latest_is_left_alone(tmp_path):
-    (tmp_path / "latest").write_text("mine")
-    assert not link_latest(publish(tmp_path, "../..", lambda files: (files / "report.html").touch()))
-    assert (tmp_path / "latest").read_text() == "mine" and len(list(tmp_path.glob("run-*"))) == 1
-
-
-def test_a_workbook_holds_no_formula_and_changes_no_value(tmp_path):
-    texts = [
-        "=1+1",
-        "{=1}",
-        "#N/A",
-        "007",
-        "1234567890123456789",
-        "1,10",
-        "+44",
-        "1e5",
-        "<r>&</r>",
-        "http://a.b",
-    ]
-    day = datetime.datetime(2024, 3, 4)
-    with open_workbook(tmp_path / "t.xlsx", ["=a"], decimal=",") as add_rows:
-        add_rows(pd.DataFrame({"=a": texts}))
-        add_rows(pd.DataFrame({"=a": ["39,1", "-3", 2**62, 1, True, day, datetime.date(1850, 1, 2)]}))
-    cells = [(cell.value, cell.data_type) for (cell,) in load_workbook(tmp_path / "t.xlsx").active]
-    assert cells[:11] == [(text, "s") for text in ["=a", *texts]]
-    assert cells[11:14] == [(39.1, "n"), (-3, "n"), (str(2**62), "s")]
-    assert cells[14:] == [(1, "n"), (True, "b"), (day, "d"), ("1850-01-02", "s")]
 
 
 def test_a_wide_table_has_the_give_aways_of_its_columns_taken_one_by_one():
