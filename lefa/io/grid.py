@@ -56,8 +56,8 @@ def find_header(rows: list[Row], wanted: Sequence[str]) -> tuple[int, int]:
     filled = [filled_cells(cells) for cells in top]
     found, fullest = [_count_names(cells, keys) for cells in top], max(filled)
     words = {key for key in keys if not is_figure(key)}
-    ranks = [(_count_names(cells, words), bool(n)) for cells, n in zip(top, found, strict=True)]
-    best = max(range(len(top)), key=lambda i: (ranks[i], 2 * filled[i] > fullest, -i))
+    worded = found if words == keys else [_count_names(cells, words) for cells in top]
+    best = max(range(len(top)), key=lambda i: (worded[i], found[i] > 0, 2 * filled[i] > fullest, -i))
     starts_late = best and is_blank(top[best][0]) and not is_blank(top[best - 1][0])
     if starts_late and not found[best] and filled[best - 1] > 1:
         best -= 1  # the row above names the first column, so this one only labels the answers

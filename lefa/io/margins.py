@@ -130,6 +130,8 @@ _NAME_WORDS = 3  # more than this in a value, and its column is free text
 
 def is_remark(cells: Cells, above: list[Cells], targets: Collection[int], slipped: bool) -> bool:
     """`targets` are positions. A row has `slipped` if it is a line with the wrong number of cells."""
+    if not (slipped or filled_cells(cells) == 1 or _is_rule(_filled(cells, []))):
+        return False
     fullest = max(map(filled_cells, above), default=0)
     filled = _filled(cells, [other for other in above if 2 * filled_cells(other) > fullest])
     (text, column), is_alone = filled[0], len(filled) == 1
@@ -138,7 +140,7 @@ def is_remark(cells: Cells, above: list[Cells], targets: Collection[int], slippe
         return slipped or not is_alone or under_target or _holds_figures(column)
     n_words = len(text.split()) + text.endswith(":")
     if _holds_figures(column):
-        return n_words > 1 and not is_figure(text) and (is_alone or slipped)
+        return n_words > 1 and not is_figure(text)
     are_names = all(len(value.split()) <= min(_NAME_WORDS, n_words - 1) for value in column)
     return is_alone and (slipped or under_target) and len(column) >= _FEWEST_VALUES and are_names
 
