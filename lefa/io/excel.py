@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate, islice, pairwise
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 
 from ..core.limits import LIMITS, check_expansion, check_limit
@@ -46,8 +46,7 @@ def _decoding(where: str) -> Iterator[None]:
         raise damaged_error(where, error) from None
 
 # %% ../../nbs/internals/io/04_excel.ipynb #49f73ab2
-_TAG_BYTES, _CELL_BYTES = 100, 32  # in memory
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_TAG_BYTES = 100  # in memory
 
 
 def _check_tags(archive: zipfile.ZipFile, on_disk: int, where: str) -> None:
@@ -58,24 +57,6 @@ def _check_tags(archive: zipfile.ZipFile, on_disk: int, where: str) -> None:
                 n_tags, n_cells = n_tags + block.count(b"<"), n_cells + block.count(b"</c>")
                 check_expansion(_TAG_BYTES * n_tags, on_disk, f"The start of {where} alone")
                 check_limit("cells", n_cells, f"The start of {where} alone")
-
-
-def _check_repeats(archive: zipfile.ZipFile, on_disk: int, where: str) -> None:
-    size = n_rows = height = width = 0
-    with archive.open("content.xml") as part:
-        for _, node in ElementTree.iterparse(part):
-            if node.tag == f"{_TABLE}table":
-                size, n_rows, height, width = size + _CELL_BYTES * height * width, 0, 0, 0
-            elif node.tag == f"{_TABLE}table-row":
-                copies, n_columns = abs(int(node.get(f"{_TABLE}number-rows-repeated", 1))), 0
-                n_rows += copies
-                for cell in node:
-                    n_columns += (n := abs(int(cell.get(f"{_TABLE}number-columns-repeated", 1))))
-                    if len(cell) or any("value" in key for key in cell.attrib):
-                        size += copies * n * sum(map(len, [*cell.itertext(), *cell.attrib.values()]))
-                        height, width = n_rows, max(width, n_columns)
-                        check_expansion(size + _CELL_BYTES * height * width, on_disk, where)
-                node.clear()
 
 # %% ../../nbs/internals/io/04_excel.ipynb #fbbdbb46
 _LAST_ROW = 2**20  # of any Excel sheet
@@ -150,8 +131,48 @@ def _xlsx_sheets(content: bytes, where: str) -> list[_Sheet]:
         for one in reader.wb.worksheets
     ]
 
+# %% ../../nbs/internals/io/04_excel.ipynb #bde5e5ff
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_CELL_BYTES = 32  # in memory
+
+
+class _Marks(NamedTuple):
+    merged: list[MergedRange]
+    uncalculated: dict[int, dict[int, _Uncalculated]]  # by row and column
+
+
+def _count(node: ElementTree.Element, what: str) -> int:
+    return max(1, int(node.get(f"{_TABLE}number-{what}", 1)))
+
+
+def _survey_ods(xml: IO[bytes], on_disk: int, where: str) -> dict[str, _Marks]:
+    """Each sheet's marks, by its title."""
+    found, marks, size, row, height, width = {}, _Marks([], {}), 0, 1, 0, 0
+    for _, node in ElementTree.iterparse(xml):
+        if node.tag == f"{_TABLE}table":
+            found[node.get(f"{_TABLE}name", "")], marks = marks, _Marks([], {})
+            size, row, height, width = size + _CELL_BYTES * height * width, 1, 0, 0
+        elif node.tag == f"{_TABLE}table-row":
+            n_rows, column = _count(node, "rows-repeated"), 1
+            for cell in node:
+                n_columns, formula = _count(cell, "columns-repeated"), cell.get(f"{_TABLE}formula")
+                texts = [*cell.itertext(), *(text for key, text in cell.items() if key.endswith("value"))]
+                if texts or formula or len(cell):
+                    size += n_rows * n_columns * sum(map(len, texts))
+                    height, width = row + n_rows, max(width, column + n_columns)
+                    check_expansion(size + _CELL_BYTES * height * width, on_disk, where)
+                if formula and not (texts or len(cell)):
+                    marks.uncalculated.setdefault(row, {})[column] = _Uncalculated(formula)
+                down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+                if down * across > 1:
+                    marks.merged.append(MergedRange(range(row, row + down), range(column, column + across)))
+                column += n_columns
+            row += n_rows
+            node.clear()
+    return found
+
 # %% ../../nbs/internals/io/04_excel.ipynb #d30689ae
-def _calamine_sheets(content: bytes) -> list[_Sheet]:
+def _calamine_sheets(content: bytes, marks: dict[str, _Marks]) -> list[_Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -160,11 +181,14 @@ def _calamine_sheets(content: bytes) -> list[_Sheet]:
         return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
     def rows(title: str) -> Iterator[_StoredRow]:
+        formulas = marks[title].uncalculated if marks else {}
         for number, cells in enumerate(book.get_sheet_by_name(title).to_python(skip_empty_area=False), 1):
-            if values := {j: plain(value) for j, value in enumerate(cells, start=1) if value != ""}:
+            values = {j: plain(value) for j, value in enumerate(cells, start=1) if value != ""}
+            if values := values | formulas.get(number, {}):
                 yield number, values
 
     def merged(title: str) -> Iterator[MergedRange]:
+        yield from marks[title].merged if marks else ()
         for (top, left), (bottom, right) in book.get_sheet_by_name(title).merged_cell_ranges or ():
             yield MergedRange(range(top + 1, bottom + 2), range(left + 1, right + 2))
 
@@ -183,12 +207,12 @@ def _calamine_sheets(content: bytes) -> list[_Sheet]:
 def _sheets(content: bytes, where: str) -> tuple[str, list[_Sheet]]:
     """A workbook's format, and its sheets."""
     if not content.startswith(b"PK"):
-        return "xls", _calamine_sheets(content)
+        return "xls", _calamine_sheets(content, {})
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         _check_tags(archive, len(content), where)
         if "content.xml" in archive.namelist():
-            _check_repeats(archive, len(content), where)
-            return "ods", _calamine_sheets(content)
+            with archive.open("content.xml") as xml:
+                return "ods", _calamine_sheets(content, _survey_ods(xml, len(content), where))
     return "xlsx", _xlsx_sheets(content, where)
 
 # %% ../../nbs/internals/io/04_excel.ipynb #53137147

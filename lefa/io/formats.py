@@ -45,6 +45,8 @@ def _read_json(text: str, where: str) -> RawTable:
         records += found
         numbers += [number] * len(found)
     header = list({name: None for record in records for name in record})
+    if not header:
+        raise ValueError(f"{where} has no rows. Export it again.")
     check_limit("columns", len(header), where)
     check_limit("cells", len(header) * len(records), where)
     check_limit("rows", len(records), where)
@@ -92,7 +94,7 @@ def _read_text(content: bytes, where: str, wanted: list[str], layout: Layout) ->
     text = decode_text(content, encoding, where)
     if _ARFF_START.match(text) or _ARFF_NAME.search(where):
         table = read_arff(text, where)
-    elif _JSON_START.match(text):
+    elif _JSON_START.match(text) or where.lower().endswith((".jsonl", ".ndjson")):
         table = _read_json(text, where)
     elif re.match(r"\s*bool_in\s*=", text):
         table = read_proben1(text, where)

@@ -147,7 +147,7 @@ class Outline:
     where: str
     merged: Sequence[MergedRange] | None  # a sheet's; None for a text file
     repeats: list[Cells] = field(default_factory=list)  # rows that can only be the header again
-    last: float = np.inf  # the number of the last record
+    footer: set[int] = field(default_factory=set)  # the numbers of its rows
     lone: set[int] = field(default_factory=set)  # last lines that hold only the first column
     n_rows: int = 0
     columns: list[int] = field(default_factory=list)  # those with a name or a value
@@ -159,7 +159,7 @@ class Outline:
         return max(j + 1 for j, name in enumerate(self.names) if not is_blank(name))
 
     def below(self) -> Iterator[Row]:
-        return (row for row in self.rows if self.header[-1][0] < row[0] <= self.last)
+        return (row for row in self.rows if row[0] > self.header[-1][0] and row[0] not in self.footer)
 
     def records(self) -> Iterator[Row]:
         return (row for row in self.below() if _has_cells(row) and row[1] not in self.repeats)
@@ -188,22 +188,24 @@ def _find_end(outline: Outline, targets: Collection[str], cut_short: bool) -> No
             others.append(row)
     keys, top = set(map(name_key, targets)), list(islice(outline.records(), SEARCHED_ROWS))
     positions = [j for j, name in enumerate(outline.names) if name_key(name) in keys]
-    footer: list[Cells] = []
-    while len(tail) > 1:
-        last, cells = tail[-1]
+    footer: list[Row] = []
+    for last, cells in list(tail)[:0:-1]:
         above = list({number: other for number, other in [*top, *tail] if number < last}.values())
         all_above = (other for number, other in outline.records() if number < last)
         is_note = is_remark(cells, above, positions, outline.has_slipped(cells))
-        if not (is_note or is_totals(cells, above, all_above)):
+        if is_note or is_totals(cells, above, all_above):
+            footer.insert(0, (last, cells))
+        elif filled_cells(cells) > 1:
             break
-        footer.insert(0, tail.pop()[1])
-    outline.last, outline.n_rows = tail[-1][0] if tail else 0, outline.n_rows - len(footer)
-    if footer or not cut_short:
-        lone = takewhile(lambda row: len(row[1]) == 1 and not is_figure(str(row[1][0])), reversed(tail))
+    outline.footer, outline.n_rows = {number for number, _ in footer}, outline.n_rows - len(footer)
+    kept = [row for row in tail if row[0] not in outline.footer]
+    if not cut_short or (footer and footer[-1] == tail[-1]):
+        lone = takewhile(lambda row: len(row[1]) == 1 and not is_figure(str(row[1][0])), reversed(kept))
         outline.lone = {number for number, _ in lone}
+    others = [row for row in others if kept and (row[0] < kept[-1][0] or _has_cells(row))]
     outline.skip("repeated header row", [row[1] for row in others if _has_cells(row)])
-    outline.skip("blank row", [row[1] for row in others if row[0] < outline.last and not _has_cells(row)])
-    outline.skip("footer row", footer)
+    outline.skip("blank row", [row[1] for row in others if not _has_cells(row)])
+    outline.skip("footer row", [row[1] for row in footer])
 
 
 def _used_columns(outline: Outline) -> list[int]:

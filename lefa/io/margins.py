@@ -116,13 +116,17 @@ def count_header_rows(names: Cells, rows: list[Cells], known: HeaderCells = (), 
     return len(rows[:_MOST_HEADER_ROWS])
 
 # %% ../../nbs/internals/io/02_margins.ipynb #64967418
+_RECORDS_PER_REPEAT = 4
+
+
 def may_repeat(names: Cells, rows: list[Cells]) -> bool:
     """Whether a later row that equals `names` can only be the header again."""
-    filled = _filled(names, [cells for cells in rows if cells != names])
+    others = [cells for cells in rows if cells != names]
+    filled = _filled(names, others)
     if any(_holds_figures(column, 1) and not is_figure(text) for text, column in filled):
         return True
-    are_new = not any(is_figure(text) or text in column for text, column in filled)
-    return are_new and len(filled) > 1 and any(len(text) > 1 for text, _ in filled)
+    are_new = not any(is_figure(text) or len(text) == 1 or text in column for text, column in filled)
+    return are_new and len(filled) > 1 and len(others) >= _RECORDS_PER_REPEAT * rows.count(names)
 
 # %% ../../nbs/internals/io/02_margins.ipynb #013fd3ca
 _NAME_WORDS = 3  # more than this in a value, and its column is free text

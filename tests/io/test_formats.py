@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import tracemalloc
 import warnings
 import zipfile
@@ -303,3 +304,16 @@ def test_a_parquet_index_is_no_feature_and_is_kept_in_the_predictions(write, tmp
     folder = predict_file(MajorityClassifier().fit(data.X, data.Y), path, output=tmp_path).folder
     assert pd.read_csv(folder / "predictions.csv")["index"].tolist() == list(index)
     assert pd.read_parquet(folder / "predictions.parquet").index.tolist() == list(index)
+
+
+def test_a_formula_with_no_result_in_opendocument(read):
+    file = io.BytesIO()
+    pd.DataFrame({"n": [1, 2], "x": [5, 77], "y": ["a", "b"]}).to_excel(file, engine="odf", index=False)
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    cell = rb'<table:table-cell [^>]*"77".*?</table:table-cell>'
+    parts["content.xml"] = re.sub(
+        cell, b'<table:table-cell table:formula="of:=[.A3]"/>', parts["content.xml"]
+    )
+    with pytest.raises(ValueError, match="row 3: column 'x' holds a formula"):
+        read(zipped(**parts))

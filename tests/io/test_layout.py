@@ -6,6 +6,7 @@ import json
 from datetime import datetime
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -188,3 +189,15 @@ def test_the_report_and_the_predictions_print_what_was_skipped(write, tmp_path):
     for result in (report, predict_file(report.model, path, output=tmp_path)):
         said = " ".join(str(result).split())
         assert "1 title row: 'Panel B'" in said and "1 footer row: 'Source: field book'" in said
+
+
+def test_totals_are_found_above_a_remark_that_is_kept(read):
+    data = read("firm,x,y\nBP,1,1\nEni,2,1\nShell,4,0\nTotal,7,2\nSource: annual reports,,\n")
+    assert values(data.Y["y"]) == [1, 1, 0, None]
+
+
+@pytest.mark.parametrize("ending", ["ods", "xlsx"])
+def test_merged_cells_as_pandas_writes_them(tmp_path, ending):
+    frame = pd.DataFrame({"y": list("aabbb"), "n": range(5), "x": 7})
+    frame.set_index(["y", "n"]).to_excel(tmp_path / f"t.{ending}")
+    assert table(read_table(tmp_path / f"t.{ending}", "y")) == frame[["n", "x", "y"]].to_numpy().tolist()
