@@ -91,6 +91,8 @@ class MDCEstimator(BaseEstimator):
     def _chunks(self, X: Any) -> Iterator[Matrix]:
         """The matrix for new rows, a bounded number of rows at a time."""
         X = self._matched(X)
+        if X.shape[0] > _CHUNK_ROWS and isinstance(self.preparer_, FeaturePreparer):
+            X = self.preparer_.schema_.parse(X)  # so that all the rows settle the order of day and month
         for rows in self._row_chunks(X.shape[0]):
             yield self._prepare(X if X.shape[0] <= _CHUNK_ROWS else take_rows(X, rows))
 

@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from string import ascii_letters
 
 import numpy as np
 
@@ -157,4 +158,6 @@ _SPREADSHEET_ERRORS = """
 """
 ALWAYS_GAPS = {"", "?", "<NA>", "\\N", *_SPREADSHEET_ERRORS.split()}
 DOUBTFUL_GAPS = {"NA", "na", "N/A", "n/a", "N/a", "n.a.", "NaN", "nan", "NAN", "NULL", "null", "Null"}
-NUMBER_GAPS = ALWAYS_GAPS | DOUBTFUL_GAPS | {"None", "none", "NaT", "-", "--", "–", "—", "."}
+# Stata and SAS write "." and ".a" to ".z"; Eurostat writes ":", at times with a flag.
+GAP_CODES = {".", "..", "._", ":", *(start + letter for start in (".", ": ") for letter in ascii_letters)}
+NUMBER_GAPS = ALWAYS_GAPS | DOUBTFUL_GAPS | GAP_CODES | {"None", "none", "NaT", "-", "--", "–", "—"}

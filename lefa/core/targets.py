@@ -76,10 +76,21 @@ def align_targets(table: pd.DataFrame, names: Sequence[Any], by_name: bool) -> p
         raise ValueError(f"Expected labels for {len(names)} targets, but got {table.shape[1]}.")
     return table
 
+# %% ../../nbs/internals/core/06_targets.ipynb #bcc3c6c7
+def _could_be_classes(column: pd.Series) -> bool:
+    """Whether labels that seldom repeat could be a small sample of many classes."""
+    counts = column.astype(object).value_counts()
+    texts, once, twice = counts.index.astype(str), (counts == 1).sum(), (counts == 2).sum()
+    numbers = pd.to_numeric(texts, errors="coerce")
+    if column.dtype.kind in "mM" or (numbers.notna().all() and not 0 <= numbers.min() <= numbers.max() / 8):
+        return False
+    n_classes = max(len(counts) + once * (once - 1) / (2 * twice + 2), numbers.fillna(0).max())
+    return bool(n_classes <= 1000 and (counts > 1).sum() >= (2 if texts.str.contains(r"[\d@]").any() else 1))
+
 # %% ../../nbs/internals/core/06_targets.ipynb #aa8aec69
-def _check_classes(name: Any, classes: np.ndarray, n_known: int, n_rows: int) -> None:
+def _check_classes(name: Any, classes: np.ndarray, column: pd.Series) -> None:
     """Refuse a column that isn't categorical, and warn of classes that differ only in spelling."""
-    values = classes.tolist()
+    values, n_known, n_rows = classes.tolist(), int(column.count()), len(column)
     floats = [value for value in values if isinstance(value, float)]
     if np.isinf(floats).any():
         raise ValueError(
@@ -90,7 +101,7 @@ def _check_classes(name: Any, classes: np.ndarray, n_known: int, n_rows: int) ->
             f"Target {name!r} looks continuous: it has {len(values)} values such as {floats[-1]:g} "
             f"in {n_known} rows. Bin it (pandas.qcut), or convert it to text if the values are classes."
         )
-    if len(values) > 20 and n_known < 2 * len(values):
+    if len(values) > 20 and n_known < 2 * len(values) and not _could_be_classes(column):
         raise ValueError(
             f"Target {name!r} looks like an identifier or a continuous measurement: it has {len(values)} "
             f"different values in {n_known} rows. Leave it out, or group its values into fewer classes."
@@ -152,7 +163,7 @@ class TargetCoder:
             self.classes_ = [classes.astype(dtype) for classes in self.classes_]
         if not isinstance(Y, Codes):
             for name, classes, column in zip(self.names_, self.classes_, columns, strict=True):
-                _check_classes(name, classes, int(column.count()), len(column))
+                _check_classes(name, classes, column)
             check_limit("total_classes", sum(map(len, self.classes_)), "The set of targets")
         self.dtypes_ = [str(column.dtype) for column in columns]
         self.categories_ = {

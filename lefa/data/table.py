@@ -10,7 +10,7 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,31 +19,12 @@ from typing import Any
 import pandas as pd
 
 from ..core.names import as_names, clean_text, find_columns, first_few, match_names, plural, tidy_names
-from lefa.data.choices import (
-    is_tick_box,
-    joined_lists,
-    list_separator,
-    list_warning,
-    record_items,
-    split_items,
-    tick_box_warning,
-    with_unticked,
-)
+from .choices import Choices, Integer, could_list_options, joined_lists, learn_target
 from .dataset import Dataset
-from lefa.features.values import (
-    COLUMN_TYPES,
-    MOST_RECORDED,
-    ColumnRule,
-    DistinctValues,
-    FileContext,
-    apply_rule,
-    gather_evidence,
-    guess_type,
-    holds_vectors,
-    reconsider_commas,
-    record_spellings,
-    settled_kind,
-)
+from .reading import column_from, record_of
+from ..features.columns import KINDS, Boolean, Category, Column, Number, Values, learn_column
+from ..features.schema import with_kind
+from ..features.values import Cells, Context
 from ..io.arff import mulan_targets
 from ..io.cells import RawTable
 from ..io.formats import Layout, open_table
@@ -95,114 +76,100 @@ def _choose_targets(path: Path, table: RawTable, targets: Any, ignored: list[str
     return chosen
 
 # %% ../../nbs/internals/data/01_table.ipynb #35105ef2
-def _first_rule(column: DistinctValues, table: RawTable, given: str | None, is_target: bool) -> ColumnRule:
-    declared = table.types.get(column.name)
-    if is_target and not given and declared in ("number", "category"):
-        guess = guess_type(column, is_target)
-        whole = guess == "integer" and all(re.fullmatch(r"(-?\d+)?", str(value)) for value in column.values)
-        return {"type": guess if declared == "number" or whole else declared}
-    return {"type": given or declared or guess_type(column, is_target)}
+def _cells_in(
+    table: RawTable, name: str, context: Context, kind: str | None, is_target: bool, is_list: bool
+) -> Cells:
+    series = joined_lists(table.cells[name]) if is_target or is_list else table.cells[name]
+    is_declared = table.types.get(name) in ("text", "category") and context.missing is None
+    return Cells(name, series, context, kind or table.types.get(name), is_target, is_declared)
 
 
-def _decide_rules(
-    table: RawTable, columns: dict[str, DistinctValues], given: dict[str, str], targets: list[str]
-) -> dict[str, ColumnRule]:
-    rules = {name: _first_rule(one, table, given.get(name), name in targets) for name, one in columns.items()}
-    for name, column in columns.items():
-        gather_evidence(column, rules[name])
-    guessed = [column for name, column in columns.items() if name not in given and name not in table.types]
-    if guessed:
-        reconsider_commas(guessed, rules, guessed[0].file)
-    for column in guessed:
-        if column.name in targets and is_tick_box(column):
-            rules[column.name] = {"type": "text", "tick_box": True}
-    for name, column in columns.items():
-        if rules[name]["type"] in ("text", "category"):
-            _take_declared(table, column, rules[name])
-            record_spellings(column, rules[name], name in targets)
-            if name in table.orders:
-                rules[name]["order"] = table.orders[name]
-    return rules
+def _learn(table: RawTable, cells: Cells, given: str | None) -> Column:
+    if cells.is_target and given in (None, "text"):
+        column = learn_target(cells)
+    else:
+        column = learn_column(cells, given or (None if cells.kind == "text" else cells.kind))
+    if isinstance(column, Category) and cells.name in table.orders:
+        order = dict.fromkeys([*table.orders[cells.name], *column.values])
+        return replace(column, values=tuple(order), categorical=True, ordered=True)
+    return column
 
 
-def _take_declared(table: RawTable, column: DistinctValues, rule: ColumnRule) -> None:
-    if table.types.get(column.name) in ("text", "category") and column.file.missing is None:
-        rule["declared"] = True
-
-
-def _warn_of_choices(name: str, rule: ColumnRule, file: FileContext) -> None:
-    """Say so if a target is a tick box, or holds lists of choices."""
-    values = rule.get("values", [])
-    if rule.get("tick_box") and values:
-        file.warnings.append(tick_box_warning(name, values[0]))
-    elif rule["type"] == "text" and (separator := list_separator(values)):
-        file.warnings.append(list_warning(name, values, separator))
+def _warn_of_options(columns: Mapping[str, Cells], context: Context) -> None:
+    commas = [cells for name, cells in columns.items() if context.marks.get(name) == "," and not cells.kind]
+    if not context.decimal and context.delimiter != ";" and all(map(could_list_options, commas)):
+        context.warnings += [
+            f"{cells.name!r} is read as numbers with a decimal comma, but could be lists of options. "
+            f"Set {cells.setting('number')} or 'category' to say which it is."
+            for cells in commas
+            if not cells.amounts.unit
+        ]
 
 # %% ../../nbs/internals/data/01_table.ipynb #577ce028
 def _assemble(
-    converted: dict[str, pd.Series],
-    columns: dict[str, DistinctValues],
-    rules: dict[str, ColumnRule],
+    columns: Mapping[str, Column],
+    cells: Mapping[str, Cells],
     targets: list[str],
     n_rows: int,
+    given: Collection[str] = (),
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     def table_of(names: list[str]) -> pd.DataFrame:
-        parts: dict[str, pd.Series] = {}
+        parts: dict[str, Values] = {}
         for name in names:
-            if "items" in rules[name]:
-                parts |= split_items(converted[name], rules[name])
-            elif rules[name].get("tick_box"):
-                parts[name] = with_unticked(converted[name], columns[name])
+            column = columns[name]
+            values = column.parse(cells[name])
+            if isinstance(column, Choices):
+                parts |= column.split(name, values)
+            elif name in targets and isinstance(column, Boolean | Integer) and not pd.isna(values).any():
+                parts[name] = values.astype(bool if isinstance(column, Boolean) else "int64")
             else:
-                parts[name] = converted[name]
+                parts[name] = (
+                    with_kind(values, column, name) if name in given and name not in targets else values
+                )
         return pd.DataFrame(parts, index=pd.RangeIndex(n_rows))
 
-    X, Y = table_of([name for name in converted if name not in targets]), table_of(targets)
-    if kinds := {name: rule["kind"] for name, rule in rules.items() if "kind" in rule}:
-        X.attrs["lefa_kinds"] = kinds
-    return X, Y
+    return table_of([name for name in columns if name not in targets]), table_of(targets)
 
 
-def _describe_reading(X: pd.DataFrame, Y: pd.DataFrame, rules: dict[str, ColumnRule]) -> list[str]:
-    """What the rules found, in sentences."""
+def _describe_reading(
+    X: pd.DataFrame, Y: pd.DataFrame, columns: Mapping[str, Column], gaps: set[str]
+) -> list[str]:
+    """What was found, in sentences."""
     notes = []
     for key, value, sentence in [
         ("decimal", ",", "Numbers have a decimal comma in"),
-        ("day_first", True, "Dates have the day first in"),
-        ("day_first", False, "Dates have the month first in"),
+        ("order", "dmy", "Dates have the day first in"),
+        ("order", "mdy", "Dates have the month first in"),
+        ("order", "ymd", "Dates have a two-digit year first in"),
     ]:
-        if names := [name for name, rule in rules.items() if rule.get(key) == value]:
+        if names := [name for name, column in columns.items() if getattr(column, key, None) == value]:
             notes.append(f"{sentence} {first_few(names)}.")
-    notes += [
-        f"{name!r} is read as numbers, in {rule['unit']}." for name, rule in rules.items() if "unit" in rule
-    ]
-    gaps = sorted({spelling for rule in rules.values() for spelling in rule.get("missing", ())} - {""})
-    lacking = {
-        "feature value": X.size - X.count().sum(),
-        "label": Y.isna().sum().sum(),
-    }
+    for name, column in columns.items():
+        if isinstance(column, Number) and column.unit:
+            notes.append(f"{name!r} is read as numbers, in {column.unit}.")
+    lacking = {"feature value": X.size - X.count().sum(), "label": Y.isna().sum().sum()}
     if counts := " and ".join(plural(int(n), thing) for thing, n in lacking.items() if n):
-        notes.append(
-            f"Missing: {counts}" + (f", left blank or written as {first_few(gaps)}." if gaps else ".")
-        )
+        written = first_few(sorted(gaps - {""}))
+        notes.append(f"Missing: {counts}" + (f", left blank or written as {written}." if written else "."))
     return notes
 
 # %% ../../nbs/internals/data/01_table.ipynb #1818e374
 def _finish_dataset(
     path: Path,
     table: RawTable,
-    file: FileContext,
+    file: Context,
     X: pd.DataFrame,
     Y: pd.DataFrame,
-    rules: dict[str, ColumnRule],
+    columns: Mapping[str, Column],
     ignored: list[str],
 ) -> Dataset:
+    rules = {name: record_of(column) for name, column in columns.items()}
     marks = {rule["decimal"] for rule in rules.values() if "decimal" in rule}
     decimal = file.decimal or ("," if marks == {","} else ".")
     reading: dict[str, Any] = {"file": path.name, "dialect": table.dialect | {"decimal": decimal}}
     reading |= {"targets": list(Y), "ignore": ignored, "missing": file.missing, "columns": rules}
     doubts = [*table.warnings, *file.warnings]
-    notes = [*table.notes, *_describe_reading(X, Y, rules), *file.notes, *doubts]
+    notes = [*table.notes, *_describe_reading(X, Y, columns, file.gaps), *file.notes, *doubts]
     for message in doubts:
         warnings.warn(message, stacklevel=3)
     name = re.sub(r"(\.\w+)?\.(gz|bz2|xz|zip)$|\.\w+$", "", path.name, flags=re.IGNORECASE)
@@ -250,8 +217,8 @@ def _by_column(settings: Mapping[str, Any], names: list[str], role: str, where: 
 
 def _given_types(types: Mapping[str, str] | None, names: list[str], where: str) -> dict[str, str]:
     given = _by_column(dict(types or {}), names, "key of types", where)
-    if wrong := [kind for kind in given.values() if kind not in COLUMN_TYPES]:
-        raise ValueError(f"There is no type {wrong[0]!r}. The types are {first_few(COLUMN_TYPES)}.")
+    if wrong := [kind for kind in given.values() if kind not in KINDS]:
+        raise ValueError(f"There is no type {wrong[0]!r}. The types are {first_few(list(KINDS))}.")
     return given
 
 
@@ -276,24 +243,24 @@ def _read_columns(
     targets: list[str],
     given: dict[str, str],
     separators: dict[str, str | None],
-    file: FileContext,
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, ColumnRule]]:
-    """Decide each column's rule, and apply it."""
-    cells = {name: table.cells[name] for name in names}
-    cells |= {name: joined_lists(cells[name]) for name in names if name in targets or name in separators}
-    columns = {name: DistinctValues(name, cells[name], file) for name in names}
-    rules = _decide_rules(table, columns, given | dict.fromkeys(separators, "text"), targets)
-    converted = {name: apply_rule(column, rules[name], name in targets) for name, column in columns.items()}
-    for name, rule in rules.items():
-        if name in separators:
-            record_items(name, converted[name], rule, separators[name])
-            if taken := [own for own in rule["items"].values() if own in names]:
-                raise ValueError(f"{file.name} already has a column {taken[0]!r}. Rename it, or ignore it.")
-        elif name in targets:
-            _warn_of_choices(name, rule, file)
-        elif kind := settled_kind(converted[name], rule, name in given):
-            rule["kind"] = kind
-    return *_assemble(converted, columns, rules, targets, len(table.cells)), rules
+    file: Context,
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Column]]:
+    """Learn each column, and parse it."""
+    kinds = given | dict.fromkeys(separators, "text")
+    cells = {
+        name: _cells_in(table, name, file, kinds.get(name), name in targets, name in separators)
+        for name in names
+    }
+    file.survey(cells.values())
+    _warn_of_options(cells, file)
+    columns = {
+        name: Choices.of(own, separators[name]) if name in separators else _learn(table, own, given.get(name))
+        for name, own in cells.items()
+    }
+    for name, column in columns.items():
+        if isinstance(column, Choices) and (taken := [own for own in column.names(name) if own in names]):
+            raise ValueError(f"{file.file} already has a column {taken[0]!r}. Rename it, or ignore it.")
+    return *_assemble(columns, cells, targets, len(table.cells), given), columns
 
 # %% ../../nbs/internals/data/01_table.ipynb #4bae63ba
 def read_table(
@@ -347,9 +314,9 @@ def read_table(
     day_first : bool, optional
         Whether 03/04/2024 is the third of April. Needed only if no date in the column settles it.
     types : dict, optional
-        The type of some columns: "number", "text", "category", "date" or "boolean". A category is
-        text whose spellings are never merged, and that is never taken for numbers. Models follow these
-        types, through ``X.attrs["lefa_kinds"]``.
+        The kind of some columns, targets included, in the words of `FeaturePreparer`: "number",
+        "category", "text", "date", "time", "boolean", "vector" or "drop". A category's spellings are never
+        merged. The column's dtype tells a model its kind, so that survives a ``merge`` or a ``concat``.
     multi_select : list of str, "a,b" or dict, optional
         Columns that hold lists of choices, such as "oak;elm". Each becomes one true-or-false column
         for each choice, named like "trees: oak". A dict gives each column's separator.
@@ -377,57 +344,24 @@ def read_table(
     if isinstance(hint.rows, list):
         table.dialect["header_is_given"] = True
 
-    ignored = _ignored_columns(ignore, table, path.name)
-    chosen = _choose_targets(path, table, targets, ignored)
     given = _given_types(types, list(table.cells), path.name)
+    ignored = _ignored_columns(ignore, table, path.name) + [name for name in given if given[name] == "drop"]
+    chosen = _choose_targets(path, table, targets, ignored)
     separators = _list_separators(multi_select, list(table.cells), path.name)
     spellings = None if missing is None else [clean_text(spelling) for spelling in as_names(missing)]
-    file = FileContext(path.name, table.lines, table.dialect.get("delimiter"), decimal, spellings, day_first)
+    file = Context(path.name, table.lines, table.dialect.get("delimiter"), decimal, spellings, day_first)
     file.marked_gaps = table.gaps
     names = [name for name in table.cells if name not in ignored]
     table.check_used(names, path.name)
-    X, Y, rules = _read_columns(table, names, chosen, given, separators, file)
+    X, Y, columns = _read_columns(table, names, chosen, given, separators, file)
     file.notes += _note_leftovers(table, X, Y, ignored)
-    return _finish_dataset(path, table, file, X, Y, rules, ignored)
-
-# %% ../../nbs/internals/data/01_table.ipynb #635696e2
-def _rule_from_dtype(column: pd.Series, is_target: bool) -> ColumnRule:
-    if not is_target and column.dtype == object and holds_vectors(column):
-        return {"type": "vector"}
-    whole = "integer" if is_target else "number"
-    types = {"b": "boolean", "M": "date", "f": "number", "i": whole, "u": whole}
-    if column.dtype.kind in types:
-        return {"type": types[column.dtype.kind]}
-    values = list(column.dropna().unique())
-    if is_target and pd.Series(values).dtype.kind in types:  # such as a categorical of numbers
-        return {"type": types[pd.Series(values).dtype.kind]}
-    rule: ColumnRule = {"type": "category" if isinstance(column.dtype, pd.CategoricalDtype) else "text"}
-    if len(values) <= MOST_RECORDED:
-        rule["values"] = sorted(map(str, values))
-    return rule
-
-
-def reading_of(data: Dataset) -> dict[str, Any]:
-    """How to read a file like this data set: its own record, or one made from its dtypes."""
-    if data.reading:
-        return data.reading
-    X, Y = pd.DataFrame(data.X), pd.DataFrame(data.Y)
-    rules = {str(name): _rule_from_dtype(column, name in Y) for name, column in [*X.items(), *Y.items()]}
-    targets = [str(name) for name in Y]
-    return {
-        "file": data.name,
-        "dialect": {},
-        "targets": targets,
-        "ignore": [],
-        "missing": None,
-        "columns": rules,
-    }
+    return _finish_dataset(path, table, file, X, Y, columns, ignored)
 
 # %% ../../nbs/internals/data/01_table.ipynb #4a05345c
 def _wanted_like(reading: Mapping[str, Any], needed: Iterable[str] | None) -> tuple[list[str], list[str]]:
     """The training file's names for the features to read, and for the targets."""
     trained = reading["columns"]
-    source = {own: name for name, rule in trained.items() for own in rule.get("items", {}).values()}
+    source = {f"{name}: {item}": name for name, rule in trained.items() for item in rule.get("items", ())}
     targets = list(dict.fromkeys(source.get(name, name) for name in reading["targets"]))
     if needed is None:
         return [name for name in trained if name not in targets], targets
@@ -485,24 +419,25 @@ def convert_like(
     found = _match_training_columns(table, features, targets, reading, path.name)
     table.check_used(found.values(), path.name)
 
-    file = FileContext(
+    file = Context(
         path.name, table.lines, table.dialect.get("delimiter"), decimal, reading["missing"], day_first
     )
     same_dialect = all(table.dialect.get(key) == before.get(key) for key in ("format", "delimiter"))
-    forgotten = {"missing", "declared"} if same_dialect else {"missing", "declared", "decimal"}
-    columns, rules = {}, {}
-    for name, own in found.items():
-        rule = {key: value for key, value in trained.get(name, {}).items() if key not in forgotten}
-        is_list = "items" in rule or name in targets
-        columns[name] = DistinctValues(
-            own, joined_lists(table.cells[own]) if is_list else table.cells[own], file
+    columns = {name: column_from(trained[name], same_dialect) for name in found if name in trained}
+    kinds = {name: column.kind for name, column in columns.items()}
+    written = {
+        name: _cells_in(
+            table, own, file, kinds.get(name), name in targets, isinstance(columns.get(name), Choices)
         )
-        rules[name] = rule or _first_rule(columns[name], table, None, False)
-        gather_evidence(columns[name], rules[name])
-        _take_declared(table, columns[name], rules[name])
-    converted = {name: apply_rule(column, rules[name], name in targets) for name, column in columns.items()}
-    X, Y = _assemble(converted, columns, rules, [name for name in targets if name in found], len(table.cells))
-    return _finish_dataset(path, table, file, X, Y, rules, []), table.as_written()
+        for name, own in found.items()
+    }
+    file.survey(written.values())
+    columns = {
+        name: columns[name].following(own) if name in columns else _learn(table, own, None)
+        for name, own in written.items()
+    }
+    X, Y = _assemble(columns, written, [name for name in targets if name in found], len(table.cells))
+    return _finish_dataset(path, table, file, X, Y, columns, []), table.as_written()
 
 # %% ../../nbs/internals/data/01_table.ipynb #f6bd6406
 def _layouts_like(before: Mapping[str, Any], layout: Layout) -> tuple[Layout, Layout]:

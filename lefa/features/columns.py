@@ -5,151 +5,555 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/internals/features/00_columns.ipynb #5411aadb
+# %% ../../nbs/internals/features/00_columns.ipynb #5b60ada5
 import re
-import warnings
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
-from ..core.dates import date_formats, holds_dates
-from .text import is_unspaced, split_words
+from lefa.core.dates import Times, century_end, date_readings, fitting_zone, likely_orders, time_of_day
+from lefa.core.numbers import (
+    holds_code,
+    is_currency,
+    number_readings,
+    parse_number,
+    without_unit,
+)
+from lefa.features.encoders import Calendar, Categories, Clock, Encoder, Training, Words, hours_of
+from lefa.features.robust import ManyCategories, Vectors, as_vector
+from lefa.features.text import Terms, is_unspaced, spellings, split_words
+from lefa.features.values import (
+    TEXT_GAPS,
+    TRUTH,
+    Amounts,
+    Cells,
+    check_for_strays,
+    decimal_mark,
+    is_gap,
+    kept_as_values,
+    respelled,
+    standard_spellings,
+    strays_among,
+    texts_of,
+)
 
-# %% ../../nbs/internals/features/00_columns.ipynb #905513e8
+# %% ../../nbs/internals/features/00_columns.ipynb #98c645b4
+@dataclass(frozen=True)
+class Profile:
+    """A summary of a column's training values."""
+
+    _saved_as = "profile"
+    missing: float = 0.0  # the share of the rows
+    quantiles: tuple[float, ...] = ()  # of the column's `measure`, at 0%, 10%, ..., 100%
+    shares: dict[str, float] = field(default_factory=dict)  # of the known rows, for the commonest categories
+    typical: tuple[object, ...] = ()  # a few cells that could stand in the column
+
+
+def number_profiles(matrix: np.ndarray) -> list[Profile]:
+    """The profile of each column of a matrix of floats."""
+    ordered = np.sort(np.where(np.isinf(matrix), np.nan, matrix), axis=0)  # with the gaps last
+    n_known = len(matrix) - np.isnan(ordered).sum(axis=0)
+    ranks = np.rint(np.linspace(0, 1, 11)[:, None] * (n_known - 1).clip(0)).astype(int)
+    deciles = np.take_along_axis(ordered, ranks, axis=0).T.tolist()
+    return [
+        Profile(1 - n / len(matrix), tuple(own), {}, tuple(own[1::2])) if n else Profile(1.0)
+        for n, own in zip(n_known.tolist(), deciles, strict=True)
+    ]
+
+# %% ../../nbs/internals/features/00_columns.ipynb #50a9df8a
+Values: TypeAlias = pd.Series | np.ndarray  # in a wide table, a Series would cost more than its numbers did
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a schema: its kind, how its cells are written, and what they were like in training."""
+
+    kind: ClassVar[str]
+    in_trees: ClassVar[bool] = True  # whether the trees' view takes its encoder's columns as they are
+    in_wide: ClassVar[bool] = True  # and whether the wide view does
+    profile: Profile = field(default=Profile(), repr=False, kw_only=True)
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        raise NotImplementedError
+
+    @classmethod
+    def learn(cls, cells: Cells) -> "Column":
+        """A column that reads these cells, and later ones in the same way."""
+        return cls()
+
+    def following(self, cells: Cells) -> Self:
+        """This column, with whatever these cells prove of how they are written."""
+        return self
+
+    def parse(self, cells: Cells) -> Values:
+        """The cells' values. Parsing them again changes nothing."""
+        return texts_of(cells, ())
+
+    def measure(self, values: pd.Series) -> np.ndarray:
+        """A float for each parsed value, or NaN."""
+        return np.where(values.isna(), np.nan, 0.0)
+
+    def describe(self, values: pd.Series) -> Profile:
+        return replace(number_profiles(self.measure(values)[:, None])[0], typical=())
+
+    def encoder(self, values: pd.Series, training: Training) -> Encoder | None:
+        """What turns the parsed values into the compact view's numbers."""
+        return None
+
+    def wide_encoders(self, most: int) -> list[Encoder]:
+        """What it adds to the wide view, in at most `most` columns each."""
+        return []
+
+# %% ../../nbs/internals/features/00_columns.ipynb #78451deb
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|uuid|row)$|^id[\W_]|^unnamed: \d+$)|[a-z]I[dD]$")
+_CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|plz|postal|fips)|code$")
 
 
-def _is_numeric_identifier(name: Any, values: np.ndarray, alone: bool) -> bool:
-    n = len(values)
-    if n < 20 or (values != np.round(values)).any() or len(pd.unique(values)) < n:
+def is_identifier(name: object, numbers: np.ndarray, alone: bool = False) -> bool:
+    """Whether a column of numbers only counts or names its rows. `alone`: the table has no other column."""
+    numbers = numbers[~np.isnan(numbers)]
+    n = len(numbers)
+    if n < 20 or (numbers != np.round(numbers)).any() or len(pd.unique(numbers)) < n:
         return False
-    counter = n >= 100 and not alone and float(values.max()) - float(values.min()) < 2 * n
-    return bool(counter or _ID_NAME.search(str(name)) or values.min() >= 1e15)
-
-# %% ../../nbs/internals/features/00_columns.ipynb #f3ec6d50
-def choose_date_format(name: Any, column: pd.Series) -> str:
-    """The format to read a date column with."""
-    known = column.dropna()
-    formats = [] if holds_dates(column) or known.empty else date_formats(known.astype(str).str.strip())
-    if len(formats) > 1:
-        warnings.warn(
-            f"The dates in column {name!r}, such as {known.iloc[0]!r}, could be day-first or month-first. "
-            "They are read as day-first. Convert the column with pandas.to_datetime to choose.",
-            stacklevel=2,
-        )
-    return formats[0] if formats else "ISO8601"
-
-# %% ../../nbs/internals/features/00_columns.ipynb #785394c9
-def _numbers_in(name: Any, texts: pd.Series) -> np.ndarray | None:
-    """`texts` as numbers, or None if they aren't numbers."""
-    if texts.str.match(r"0\d").any():
-        return None
-    numbers = pd.to_numeric(texts, errors="coerce")
-    if numbers.notna().all():
-        return np.asarray(numbers)
-    if numbers.notna().mean() > 0.9 and numbers.nunique() > 50 and not _ID_NAME.search(str(name)):
-        raise ValueError(
-            f"Column {name!r} holds numbers, but also {texts[numbers.isna()].iloc[0]!r}. "
-            "Correct that value or make it missing, or set the column's kind: "
-            f"preprocess=FeaturePreparer(kinds={{{name!r}: 'category'}})."
-        )
-    return None
+    counter = n >= 100 and not alone and float(numbers.max()) - float(numbers.min()) < 2 * n
+    return bool(counter or _ID_NAME.search(str(name)) or numbers.min() >= 1e15)
 
 
-def column_kind(name: Any, column: pd.Series, alone: bool = False) -> str:
-    """One of "number", "category", "text", "date" and "drop". `alone`: there is no other column."""
-    if isinstance(column.dtype, pd.SparseDtype) and column.dtype.kind in "biuf":
-        return "number"
-    known = column.dropna()
-    if known.empty:
-        return "drop"
-    if known.dtype.kind == "c":
-        raise ValueError(
-            f"Complex data not supported: column {name!r}. Split it into real and imaginary parts."
-        )
-    if known.dtype.kind in "bm":
-        return "number"
-    if holds_dates(known):
-        return "date"
-    if known.dtype.kind in "iuf":
-        return "drop" if _is_numeric_identifier(name, known.to_numpy(), alone) else "number"
-    try:
-        distinct = pd.Series(np.asarray(known.unique())).astype(str).str.strip()
-    except TypeError:
-        raise TypeError(
-            f"Column {name!r} holds lists or other containers. "
-            "Each argument must be a string, a number or a date."
-        ) from None
-    share = len(distinct) / len(known)
-    if date_formats(distinct):
-        return "date"
-    if (
-        not isinstance(known.dtype, pd.CategoricalDtype)
-        and (numbers := _numbers_in(name, distinct)) is not None
-    ):
-        return "drop" if share == 1 and _is_numeric_identifier(name, numbers, alone) else "number"
-    if distinct.str.split().str.len().mean() >= 3 and (share > 0.5 or len(distinct) > 50):
-        return "text"
-    return "drop" if len(known) >= 20 and share > 0.9 else "category"
-
-# %% ../../nbs/internals/features/00_columns.ipynb #58ffa349
-_SAMPLED_VALUES = 1000
-
-
-def as_vector(cell: Any) -> np.ndarray | None:
-    """The numbers in a list, an array, or text in square brackets; None for anything else."""
-    if isinstance(cell, str) and cell.startswith("[") and cell.endswith("]"):
-        cell = cell[1:-1].replace(",", " ").split()
-    try:
-        numbers = np.asarray(cell, dtype=float)
-    except (ValueError, TypeError):
-        return None
-    return numbers if numbers.ndim == 1 and len(numbers) and not np.isinf(numbers).any() else None
-
-
-def _holds_vectors(known: pd.Series) -> bool:
-    if as_vector(known.iloc[0]) is None:
+def _holds_postcodes(cells: Cells) -> bool:
+    texts = cells.series if cells.plain else cells.start
+    first = next((cell for cell in islice(texts, 100) if isinstance(cell, str) and cell.isdecimal()), "")
+    is_named = bool(_CODE_NAME.search(str(cells.name)))
+    if len(first) != 5 and not (is_named and len(first) >= 4):
         return False
-    vectors = [as_vector(cell) for cell in known[:_SAMPLED_VALUES]]
-    lengths = {0 if vector is None else len(vector) for vector in vectors}
-    if isinstance(known.iloc[0], str):
-        return len(lengths) == 1 and known.nunique() > len(known) / 2  # not bins, such as "[0, 10]"
-    return True  # a list of another length is refused when it is encoded
+    known = [str(value) for value in cells.known()]
+    if 2 * len(known) > len(cells.series) or not all(len(v) == len(first) and v.isdecimal() for v in known):
+        return False
+    codes = np.array(known, dtype=float)
+    return is_named or bool(np.mean(codes % 5 == 0) < 0.8 and 5 * len(codes) < np.ptp(codes))
+
+# %% ../../nbs/internals/features/00_columns.ipynb #0a89ea29
+def _percent_factor(numbers: np.ndarray, has_sign: bool, deciles: tuple[float, ...], doubt: float) -> float:
+    """What brings numbers to the training scale, where only one of the two is written with %."""
+    sizes, trained = np.unique(abs(numbers[np.nan_to_num(numbers) != 0])), np.sort(np.abs(deciles))
+    if not len(sizes) or not len(trained):
+        return 1.0
+    if has_sign:
+        return 0.01 if np.median(sizes) > trained[-1] * (1 if trained[-1] <= 1 else 5) else 1.0
+    as_small = np.interp(sizes[-1], trained, np.linspace(0, 1, len(trained)))  # the share of training values
+    return 100.0 if sizes[-1] <= trained[-1] / 50 and as_small ** min(len(sizes), 20) < doubt else 1.0
 
 
-def _holds_codes(texts: pd.Series) -> bool:
-    distinct = pd.Series(texts.unique())
-    one_length = distinct.str.fullmatch(r"\d{4,}").all() and distinct.str.len().nunique() == 1
-    return bool(one_length and len(distinct) <= len(texts) / 2)
+def _lie_among(numbers: np.ndarray, deciles: tuple[float, ...]) -> bool:
+    inner = int(len(numbers) >= 10)
+    return not deciles or deciles[inner] <= np.nanmedian(numbers) <= deciles[-1 - inner]
+
+# %% ../../nbs/internals/features/00_columns.ipynb #4342ebfc
+@dataclass(frozen=True)
+class Number(Column):
+    """A measurement, a count or an amount. The preparer scales all of a table's numbers as one block."""
+
+    _saved_as = "number_column"
+    kind = "number"
+    in_trees = False  # trees take the numbers themselves
+    unit: str | None = None  # "" if it was written without one; None if that is not known
+    decimal: str | None = None
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        if cells.series.dtype.kind in "fm" or (cells.holds_numbers and not cells.context.file):
+            return True
+        if not cells.plain:
+            known, _, readings = cells.amounts
+            are_labels = all(
+                re.fullmatch(r"\(\d+\)", str(value)) for value in known
+            )  # (1), (2) are no losses
+            if not readings or are_labels or holds_code(known) or cells.name in cells.context.lists:
+                return False
+        return not _holds_postcodes(cells)
+
+    @classmethod
+    def learn(cls, cells: Cells) -> Column:
+        if cells.series.dtype.kind in "biufm":
+            return cls(None if cells.series.dtype.kind == "f" and not cells.context.file else "")
+        return cls("" if cells.plain else cells.amounts.unit).following(cells)
+
+    def following(self, cells: Cells) -> Self:
+        if cells.series.dtype.kind in "biufm" or cells.plain:
+            return replace(self, decimal=".") if cells.plain and cells.plain[1] else self
+        return replace(self, decimal=decimal_mark(cells, self._amounts(cells), self.decimal) or self.decimal)
+
+    def parse(self, cells: Cells) -> Values:
+        if isinstance(cells.series.dtype, pd.SparseDtype) and cells.context.missing is None:
+            return cells.series
+        numbers, unit = self._written(cells)
+        if unit.casefold() != (self.unit or "").casefold() and unit and not self._takes(unit, numbers):
+            trained = f"numbers in {self.unit}" if self.unit else "plain numbers"
+            shown = next(value for value in cells.known() if unit in str(value))
+            raise cells.refusal(shown, f"but the model learned it as {trained}. Convert it to those.")
+        if (unit == "%") != (self.unit == "%"):
+            doubt = (
+                0.001 if cells.holds_numbers and not cells.context.file else 0.5
+            )  # floats may be parsed ones
+            return numbers * _percent_factor(numbers, unit == "%", self.profile.quantiles, doubt)
+        return numbers
+
+    def measure(self, values: pd.Series) -> np.ndarray:
+        return values.to_numpy(dtype=float, na_value=np.nan)
+
+    def describe(self, values: pd.Series) -> Profile:
+        return number_profiles(self.measure(values)[:, None])[0]
+
+    def _takes(self, unit: str, numbers: np.ndarray) -> bool:
+        if unit == "%" or is_currency(unit):
+            return not self.unit
+        return self.unit is None and _lie_among(numbers, self.profile.quantiles)
+
+    def _amounts(self, cells: Cells) -> Amounts:
+        return cells.amounts if cells.amounts.readings else _other_amounts(cells, self.unit or "")
+
+    def _written(self, cells: Cells) -> tuple[np.ndarray, str]:
+        if (numbers := _ready_numbers(cells)) is not None:
+            return numbers, ""
+        found = self._amounts(cells)
+        own = found.readings[decimal_mark(cells, found, self.decimal) or "."]
+        return cells.spread(dict(zip(found.known, own, strict=True)), float).to_numpy(), found.unit
+
+# %% ../../nbs/internals/features/00_columns.ipynb #c70cb768
+def _ready_numbers(cells: Cells) -> np.ndarray | None:
+    if cells.series.dtype.kind == "m":
+        return cells.series.dt.total_seconds().to_numpy()
+    if cells.series.dtype.kind in "biuf":
+        numbers = cells.series.to_numpy(dtype=float, na_value=np.nan)
+        codes = [parse_number(spelling, ".") for spelling in cells.context.missing or ()]
+        return np.where(np.isin(numbers, np.array(codes, dtype=float)), np.nan, numbers)
+    return cells.plain[0] if cells.plain else None
 
 
-def _holds_short_texts(texts: pd.Series) -> bool:
-    sample = texts[:_SAMPLED_VALUES]
-    n_words = [len(text.split()) + sum(map(is_unspaced, text)) for text in sample]
-    words = [word for text in sample for word in split_words(text) if word[0].isalpha()]
+def _other_amounts(cells: Cells, unit: str) -> Amounts:
+    known = cells.known()
+    if all(str(value).lower() in TRUTH for value in known):
+        truths = [float(TRUTH[str(value).lower()]) for value in known]
+        return Amounts(known, "", {".": truths, ",": truths})
+    if readings := number_readings(without_unit(known, unit), cells.context.decimal or ".,"):
+        return Amounts(known, unit, readings)
+    reason = f"but must hold numbers{f' in {unit}' if unit else ''}. Correct it, or leave the cell blank."
+    raise cells.refusal(strays_among(cells, unit)[0], reason)
+
+
+@dataclass(frozen=True)
+class Boolean(Number):
+    """True or false, which a model takes for the numbers 1 and 0."""
+
+    _saved_as = "boolean_column"
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        if cells.series.dtype.kind != "O" or cells.plain:
+            return cells.series.dtype.kind == "b"
+        return bool(cells.known()) and all(str(value).lower() in ("true", "false") for value in cells.known())
+
+    def parse(self, cells: Cells) -> Values:
+        numbers = pd.Series(super().parse(cells))
+        if cells.context.file and not numbers.dropna().isin([0, 1]).all():
+            stray = next(value for value in cells.known() if str(value).lower() not in TRUTH)
+            raise cells.refusal(stray, "but must hold true or false. Correct it, or leave the cell blank.")
+        return numbers.astype("boolean") if cells.context.file else numbers
+
+# %% ../../nbs/internals/features/00_columns.ipynb #ffefdfd4
+def _chosen_order(cells: Cells, before: str | None) -> str:
+    """Which of the cells' readings as dates to take."""
+    known, day_first = cells.known(), cells.context.day_first
+    if not cells.dates:
+        stray = next((value for value in known if not date_readings([str(known[0]), str(value)])), known[-1])
+        raise cells.refusal(stray, "but must hold dates in one format. Write them like 2024-12-31.")
+    if before in cells.dates and day_first is None:
+        return str(before)
+    orders = likely_orders(cells.dates, str(known[0]) if known else "")
+    if len(orders) > 1 and day_first is None:
+        doubt = " or ".join({"d": "day", "m": "month", "y": "year"}[order[0]] + "-first" for order in orders)
+        fix = (
+            "Say which with"
+            if cells.context.file
+            else "Convert it with pandas.to_datetime, or give read_table"
+        )
+        raise cells.refusal(known[0], f"which could be {doubt}. {fix} day_first=True or day_first=False.")
+    wanted = [order for order in cells.dates if order.startswith("d") == day_first]
+    return next((order for order in orders if order in wanted), (wanted or orders)[0])
+
+
+@dataclass(frozen=True)
+class Date(Column):
+    """A month, a day or an instant."""
+
+    _saved_as = "date_column"
+    kind = "date"
+    order: str | None = None  # "dmy", "mdy" or "ymd", if the training dates needed one
+    last_year: int | None = None  # the latest that two digits can mean
+    zone: str | None = None  # in which every instant is read; with None, each keeps its own clock
+    text_in_utc: bool = False  # whether, with no zone, text that names one takes the clock of UTC
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        return cells.series.dtype.kind == "M" or bool(cells.known() and cells.dates)
+
+    @classmethod
+    def learn(cls, cells: Cells) -> Column:
+        column = cls().following(cells)
+        times, zone = column._times(cells), getattr(cells.series.dtype, "tz", None)
+        name = getattr(zone, "key", None) or getattr(zone, "zone", None) or fitting_zone(times)
+        return replace(column, last_year=century_end(times.clock.dt.year), zone=name)
+
+    def following(self, cells: Cells) -> Self:
+        is_text = cells.series.dtype.kind != "M" and cells.known()
+        return replace(self, order=_chosen_order(cells, self.order) or self.order) if is_text else self
+
+    def parse(self, cells: Cells) -> Values:
+        times = self._times(cells)
+        return times.utc if self.text_in_utc and cells.series.dtype.kind != "M" else times.local(self.zone)
+
+    def measure(self, values: pd.Series) -> np.ndarray:
+        """Days since 1970, by the local clock."""
+        return (values.dt.tz_localize(None).to_numpy() - np.datetime64("1970")) / np.timedelta64(1, "D")
+
+    def describe(self, values: pd.Series) -> Profile:
+        profile = number_profiles(self.measure(values)[:, None])[0]
+        minutes = np.rint(1440 * np.array(profile.typical)).astype("datetime64[m]")
+        return replace(profile, typical=tuple(map(str, minutes)))
+
+    def encoder(self, values: pd.Series, training: Training) -> Encoder:
+        return Calendar()
+
+    def _times(self, cells: Cells) -> Times:
+        if cells.series.dtype.kind == "M" and not cells.context.missing:
+            return Times.of(cells.series.reset_index(drop=True))
+        known = cells.known()
+        times = cells.dates[_chosen_order(cells, self.order)].in_century(self.last_year)
+        return times.take(cells.spread({value: at for at, value in enumerate(known)}, float))
+
+# %% ../../nbs/internals/features/00_columns.ipynb #088d0b9d
+@dataclass(frozen=True)
+class Time(Column):
+    """A time of day."""
+
+    _saved_as = "time_column"
+    kind = "time"
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        return bool(cells.known()) and all(time_of_day(str(value)) for value in cells.known())
+
+    def parse(self, cells: Cells) -> Values:
+        times = {value: time_of_day(str(value)) for value in cells.known()}
+        if strays := [value for value, time in times.items() if time is None]:
+            raise cells.refusal(strays[0], "but must hold times of day. Write them like 14:32.")
+        return cells.spread(times, object)
+
+    def measure(self, values: pd.Series) -> np.ndarray:
+        return hours_of(values)
+
+    def describe(self, values: pd.Series) -> Profile:
+        profile = number_profiles(hours_of(values)[:, None])[0]
+        return replace(profile, typical=tuple(f"{int(h):02}:{int(h % 1 * 60):02}" for h in profile.typical))
+
+    def encoder(self, values: pd.Series, training: Training) -> Encoder:
+        return Clock()
+
+# %% ../../nbs/internals/features/00_columns.ipynb #f4313ee0
+@dataclass(frozen=True)
+class Vector(Column):
+    """Equally long lists of numbers."""
+
+    _saved_as = "vector_column"
+    kind = "vector"
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        known = [] if cells.plain else cells.start
+        if not known or as_vector(known[0]) is None:
+            return False
+        if cells.holds_lists and not cells.context.file:
+            return True  # a list of another length is refused when it is encoded
+        lengths = {0 if vector is None else len(vector) for vector in map(as_vector, known)}
+        return (
+            len(lengths) == 1 and min(lengths) > 1 and (cells.holds_lists or 2 * len(set(known)) > len(known))
+        )
+
+    def parse(self, cells: Cells) -> Values:
+        vectors = [as_vector(cell) for cell in cells.series]
+        for row, (cell, vector) in enumerate(zip(cells.series, vectors, strict=True)):
+            if vector is None and not is_gap(cell):
+                value = cells.values[cells.distinct[0][row]]
+                raise cells.refusal(value, "but must hold lists of numbers, such as [0.1, 0.2].")
+        return pd.Series(vectors, dtype=object)
+
+    def measure(self, values: pd.Series) -> np.ndarray:
+        """Each vector's length."""
+        return np.array([np.linalg.norm(one) if isinstance(one, np.ndarray) else np.nan for one in values])
+
+    def describe(self, values: pd.Series) -> Profile:
+        known = values.dropna()
+        mean = [str(np.nanmean(np.stack(known), axis=0).tolist())] if known.map(len).nunique() == 1 else []
+        return replace(super().describe(values), typical=tuple(mean))
+
+    def encoder(self, values: pd.Series, training: Training) -> Encoder:
+        return Vectors()
+
+# %% ../../nbs/internals/features/00_columns.ipynb #43fbc790
+def _repeats(cells: Cells) -> tuple[list[str], int, bool]:
+    """The distinct texts, the number of rows that have one, and whether nearly every row has its own."""
+    known = cells.known(TEXT_GAPS)
+    n_rows = sum(cells.counts[value] for value in known)
+    return list(map(str, known)), n_rows, n_rows >= 20 and len(known) > 0.9 * n_rows
+
+
+def _share_words(texts: list[str]) -> bool:
+    n_words = [len(text.split()) + sum(map(is_unspaced, text)) for text in texts]
+    words = [word for text in texts for word in split_words(text) if word[0].isalpha()]
     return bool(np.mean(n_words) >= 2 and len(set(words)) < len(words) / 2)
 
 
-def robust_column_kind(name: Any, column: pd.Series, alone: bool = False) -> str:
-    """`column_kind` with the further rules. The kind may also be "vector"."""
-    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype) or column.isna().all():
-        return column_kind(name, column, alone)
-    known = column.dropna()
-    if _holds_vectors(known):
-        return "vector"
-    kind = column_kind(name, column, alone)
-    if infer_dtype(known) != "string":
-        return kind
-    if kind == "number":
-        return "category" if _holds_codes(known) else kind
-    unspaced = known.nunique() > 50 and any(map(is_unspaced, set("".join(known[:_SAMPLED_VALUES]))))
-    return "text" if (kind == "drop" or unspaced) and kind != "date" and _holds_short_texts(known) else kind
+@dataclass(frozen=True)
+class Text(Column):
+    """Free text."""
 
-# %% ../../nbs/internals/features/00_columns.ipynb #6fb759ae
-def fractional_columns(table: pd.DataFrame) -> list[Any]:
-    """The names of the float columns that have a fraction in their first rows."""
-    floats = table.iloc[:_SAMPLED_VALUES].loc[:, table.dtypes == np.float64]
-    values = floats.to_numpy(dtype=float)
-    return list(floats.columns[(values > np.floor(values)).any(axis=0)])
+    _saved_as = "text_column"
+    kind = "text"
+    in_wide = False  # there it has all its terms instead
+    kept: tuple[str, ...] = ()  # spellings of a gap that are values here
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        texts, n_rows, are_unique = _repeats(cells)
+        if not texts or (cells.series.dtype == "category" and not are_unique):
+            return False
+        if np.mean([len(text.split()) for text in texts]) >= 3 and len(texts) > min(n_rows / 2, 50):
+            return any(character.isalpha() for text in texts for character in text)
+        is_dense = len(texts) > 50 and any(map(is_unspaced, set("".join(texts[:1000]))))
+        return (are_unique or is_dense) and _share_words(texts[:1000])
+
+    @classmethod
+    def learn(cls, cells: Cells) -> Column:
+        texts = _repeats(cells)[0]
+        has_words = not texts or any(character.isalpha() for text in texts for character in text)
+        return cls(kept_as_values(cells)) if has_words else Category.learn(cells)
+
+    def parse(self, cells: Cells) -> Values:
+        return texts_of(cells, self.kept)
+
+    def measure(self, values: pd.Series) -> np.ndarray:
+        """Each text's number of characters."""
+        return np.array([len(text) if isinstance(text, str) else np.nan for text in values], dtype=float)
+
+    def encoder(self, values: pd.Series, training: Training) -> Encoder:
+        return Terms("words", training.max_words) if training.robust else Words()
+
+    def wide_encoders(self, most: int) -> list[Encoder]:
+        return [Terms("pairs", most), Terms("characters", most)]
+
+# %% ../../nbs/internals/features/00_columns.ipynb #96885537
+MOST_CODES = 255  # that boosted trees can tell apart
+_LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan"}
+
+
+@dataclass(frozen=True)
+class Category(Column):
+    """One of a set of values."""
+
+    _saved_as = "category_column"
+    kind = "category"
+    in_trees = False  # trees take one column of codes
+    values: tuple[str, ...] = ()
+    categorical: bool = False  # whether it is parsed to a pandas categorical
+    ordered: bool = False  # and whether `values` is its order
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        return not _repeats(cells)[2]
+
+    @classmethod
+    def learn(cls, cells: Cells) -> Self:
+        known = cells.known(TEXT_GAPS, kept_as_values(cells))
+        is_settled = cells.kind == "category"
+        digits = sum(bool(re.fullmatch(r"[-+.,\d ]+", str(value))) for value in known)
+        categorical = is_settled or (2 * digits > len(known) and not cells.is_target)
+        values = standard_spellings(cells, known, merge=not is_settled)
+        return cls(values, categorical and bool(cells.context.file))
+
+    def parse(self, cells: Cells) -> Values:
+        if cells.context.file:
+            return self._typed(self._texts(cells))
+        written = spellings(cells.series)  # most often these are the values already
+        gaps = cells.series.isna().to_numpy()
+        odd = ~gaps & (pd.Index(self.values, dtype=object).get_indexer(written) < 0)
+        if odd.any():
+            written[odd] = self._texts(cells).to_numpy()[odd]
+        lost = _LOST_BY_PANDAS.intersection(self.profile.shares)
+        written[gaps] = lost.pop() if len(lost) == 1 and not self.profile.missing else np.nan
+        return pd.Series(written, dtype=object)
+
+    def describe(self, values: pd.Series) -> Profile:
+        shares = values.value_counts(normalize=True).iloc[:MOST_CODES]
+        return Profile(float(values.isna().mean()), (), shares.to_dict(), tuple(shares.index[:5]))
+
+    def encoder(self, values: pd.Series, training: Training) -> Encoder:
+        many = training.robust and values.nunique(dropna=False) > training.max_categories
+        return ManyCategories() if many and training.y is not None else Categories()
+
+    def _texts(self, cells: Cells) -> pd.Series:
+        return texts_of(cells, self.values, respelled(map(str, cells.values), self.values))
+
+    def _typed(self, texts: pd.Series) -> pd.Series:
+        if not self.categorical:
+            return texts
+        known = [*self.values, *sorted(set(texts.dropna()).difference(self.values))]
+        return texts.astype(pd.CategoricalDtype(known if self.ordered else sorted(known), self.ordered))
+
+# %% ../../nbs/internals/features/00_columns.ipynb #9d828264
+@dataclass(frozen=True)
+class Drop(Column):
+    """A column that is not used. It holds nothing of its values, not even a profile."""
+
+    _saved_as = "dropped_column"
+    kind = "drop"
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        return True
+
+    def describe(self, values: pd.Series) -> Profile:
+        return Profile()
+
+# %% ../../nbs/internals/features/00_columns.ipynb #54d7b6b4
+KINDS: dict[str, type[Column]] = {
+    "vector": Vector,
+    "boolean": Boolean,
+    "number": Number,
+    "date": Date,
+    "time": Time,
+    "text": Text,
+    "category": Category,
+    "drop": Drop,
+}
+
+
+def learn_column(cells: Cells, given: str | None = None) -> Column:
+    """The column for these training cells: of the kind that is `given`, or of the first that fits."""
+    if cells.series.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: column {cells.name!r}. Split it into its two parts.")
+    if given is not None:
+        if given not in KINDS:
+            raise ValueError(
+                f"The kind of column {cells.name!r} must be one of {list(KINDS)}, not {given!r}."
+            )
+        return KINDS[given].learn(cells)
+    if cells.series.dtype.kind == "O" and not (cells.plain or cells.holds_lists or cells.known({""})):
+        return Drop()
+    kinds = [Text, Category, Drop] if cells.is_declared else KINDS.values()
+    kind = next(kind for kind in kinds if kind.recognises(cells))
+    if kind in (Category, Drop) and not cells.is_declared and not _ID_NAME.search(str(cells.name)):
+        check_for_strays(cells)
+    return kind.learn(cells)

@@ -6,7 +6,9 @@
 __all__ = []
 
 # %% ../../nbs/internals/features/04_encoders.ipynb #2606970c
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -15,9 +17,26 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
 from ..core.arrays import Matrix, to_dense
-from ..core.dates import holds_dates, names_zone, parse_dates
-from .columns import choose_date_format
 from .text import spellings, tf_idf
+
+# %% ../../nbs/internals/features/04_encoders.ipynb #8a3eb0d4
+@dataclass
+class Training:
+    """The preparer's settings, and the training labels."""
+
+    robust: bool = False
+    max_categories: int = 50
+    max_words: int = 1000
+    y: Any = None
+    folds: Callable[[], np.ndarray] | None = None  # gives each row's fold, with related rows together
+
+
+class Encoder(Protocol):
+    parts_: list[str]  # the name of each output column
+
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix: ...
+
+    def transform(self, column: pd.Series) -> Matrix: ...
 
 # %% ../../nbs/internals/features/04_encoders.ipynb #bb3b1956
 class Numbers:
@@ -37,7 +56,9 @@ class Numbers:
             largest = to_dense(abs(self._scaled(matrix)).max(axis=0)).ravel()
             self.scale_ = np.where(largest > 0, largest, 1.0)
             return self
-        self.fill_ = pd.DataFrame(matrix, copy=False).median().fillna(0).to_numpy()
+        self.fill_ = np.median(matrix, axis=0)
+        gapped = np.isnan(self.fill_)
+        self.fill_[gapped] = pd.DataFrame(matrix[:, gapped]).median().fillna(0)
         scaler = StandardScaler().fit(self._scaled(matrix))
         binary = ((matrix == 0) | (matrix == 1) | np.isnan(matrix)).all(axis=0)
         self.centre_, self.scale_ = np.where(binary, 0.0, scaler.mean_), np.where(binary, 1.0, scaler.scale_)
@@ -65,11 +86,11 @@ class Categories:
     values_: list[str]
     parts_: list[str]
 
-    def fit(self, column: pd.Series, most: int) -> Self:
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix:
         values, counts = np.unique(spellings(column), return_counts=True)
-        self.values_ = sorted(values[np.argsort(-counts, kind="stable")[:most]])
+        self.values_ = sorted(values[np.argsort(-counts, kind="stable")[: training.max_categories]])
         self.parts_ = [value or "missing" for value in self.values_]
-        return self
+        return self.transform(column)
 
     def transform(self, column: pd.Series) -> Matrix:
         at = pd.Index(self.values_, dtype=object).get_indexer(spellings(column))
@@ -87,68 +108,59 @@ class Words:
     parts_: list[str]
     idf_: np.ndarray
 
-    def fit(self, column: pd.Series, most: int) -> Self:
-        vectorizer = TfidfVectorizer(max_features=most, token_pattern=_WORD).fit(spellings(column))
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix:
+        vectorizer = TfidfVectorizer(max_features=training.max_words, token_pattern=_WORD).fit(
+            spellings(column)
+        )
         self.parts_ = vectorizer.get_feature_names_out().tolist()
         self.idf_ = vectorizer.idf_
-        return self
+        return self.transform(column)
 
     def transform(self, column: pd.Series) -> Matrix:
         counter = CountVectorizer(vocabulary=self.parts_, token_pattern=_WORD, dtype=np.float64)
         return tf_idf(counter.transform(spellings(column)), self.idf_)
 
 
-def _zone_of(column: pd.Series) -> str | None:
-    """The time zone in which to read a column's instants; None if it holds clock times with no zone."""
-    if column.dtype.kind != "M":
-        return "UTC"
-    zone = column.dt.tz
-    if zone is None:
-        return None
-    return "UTC" if type(zone).__module__.startswith("dateutil") else str(zone)  # those have no name
-
-
-def _has_zone(column: pd.Series) -> bool:
-    return any(getattr(value, "tzinfo", None) for value in column.dropna().head(1))
-
-
 class Calendar:
     """The standardised calendar parts of a date column."""
 
     _saved_as = "date_encoder"
-    format_: Any
-    zone_: Any
     parts_: list[str]
     numbers_: Numbers
 
-    def fit(self, column: pd.Series) -> Self:
-        self.format_ = choose_date_format(column.name, column)
-        self.zone_ = _zone_of(column)
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix:
         self.parts_ = ["year", "month", "day", "weekday", "hour"]
         varies = pd.DataFrame(self._parts(column)).nunique() > 1
         self.parts_ = [part for part, keep in zip(self.parts_, varies, strict=True) if keep] or ["year"]
         self.numbers_ = Numbers().fit(self._parts(column))
-        return self
+        return self.transform(column)
 
     def transform(self, column: pd.Series) -> Matrix:
         return self.numbers_.transform(self._parts(column))
 
     def _parts(self, column: pd.Series) -> np.ndarray:
-        dates, zoned = column, np.full(len(column), _has_zone(column))
-        if column.dtype.kind != "M" and holds_dates(column):
-            dates = pd.to_datetime(column, utc=True)
-        elif column.dtype.kind != "M":
-            texts = pd.Series(spellings(column)).str.strip()
-            if self.zone_ not in (None, "UTC"):  # text is parsed to UTC
-                zoned = texts.map(names_zone).to_numpy(dtype=bool)
-            dates = parse_dates(texts, self.format_).fillna(parse_dates(texts, "ISO8601"))
-            if len(stray := texts[dates.isna() & (texts != "")]):
-                raise ValueError(
-                    f"Column {column.name!r} must hold dates in the format {self.format_}, but it has "
-                    f"{stray.iloc[0]!r}. Correct that value, or convert the column with pandas.to_datetime."
-                )
-        if self.zone_ and zoned.any():
-            local = dates.dt.tz_convert(self.zone_).dt.tz_localize(None)
-            dates = local.where(zoned, dates.dt.tz_localize(None))
-        parts = (getattr(dates.dt, "day_of_week" if part == "weekday" else part) for part in self.parts_)
+        parts = (getattr(column.dt, "day_of_week" if part == "weekday" else part) for part in self.parts_)
         return np.column_stack([part.to_numpy(float, na_value=np.nan) for part in parts])
+
+# %% ../../nbs/internals/features/04_encoders.ipynb #314e34a7
+def hours_of(times: pd.Series) -> np.ndarray:
+    return np.array([np.nan if pd.isna(t) else t.hour + t.minute / 60 + t.second / 3600 for t in times])
+
+
+class Clock:
+    """The standardised hour of a time of day, with its sine and cosine."""
+
+    _saved_as = "time_encoder"
+    parts_: list[str]
+    numbers_: Numbers
+
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix:
+        self.parts_, self.numbers_ = ["hour", "sine", "cosine"], Numbers().fit(self._parts(column))
+        return self.transform(column)
+
+    def transform(self, column: pd.Series) -> Matrix:
+        return self.numbers_.transform(self._parts(column))
+
+    def _parts(self, column: pd.Series) -> np.ndarray:
+        hours = hours_of(column)
+        return np.column_stack([hours, np.sin(hours * np.pi / 12), np.cos(hours * np.pi / 12)])

@@ -18,10 +18,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..core.arrays import Matrix
-from ..core.dates import holds_dates, parse_dates
 from ..core.inputs import as_matrix, is_sparse
 from ..core.sampling import sample_rows
-from .columns import choose_date_format
+from .columns import Date
+from .values import Cells
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #615a5641
 _CHANCE_MATCHES = 0.1  # equal rows can be copies if fewer matches than this are expected
@@ -252,9 +252,8 @@ _BIRTH = re.compile(r"birth|\b(born|dob)\b")
 
 
 def _dates(column: pd.Series) -> pd.Series:
-    if holds_dates(column):
-        return pd.to_datetime(column, utc=True)
-    return parse_dates(column.astype("string").str.strip(), choose_date_format(column.name, column))
+    cells = Cells(column.name, column)
+    return pd.to_datetime(pd.Series(Date.learn(cells).parse(cells)), utc=True).set_axis(column.index)
 
 
 def find_times(X: pd.DataFrame, kinds: Sequence[str]) -> pd.Series | None:

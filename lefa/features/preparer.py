@@ -8,6 +8,7 @@ __all__ = ['FeaturePreparer']
 # %% ../../nbs/internals/features/07_preparer.ipynb #dc343cfe
 import warnings
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -21,15 +22,12 @@ from ..core.arrays import Matrix, to_dense
 from ..core.checks import check_choice, check_count
 from ..core.inputs import as_matrix, as_table, is_sparse, match_columns, remember_columns
 from ..core.sampling import deal_units
-from ..core.targets import label_table
-from .columns import column_kind, fractional_columns, robust_column_kind
-from .encoders import Calendar, Categories, Numbers, Words
+from .encoders import Encoder, Numbers, Training
 from .holdout import holdout_units
-from .robust import Gaps, ManyCategories, RobustNumbers, Vectors
-from .text import Terms, spellings
+from .robust import Gaps, RobustNumbers
+from .schema import Schema, learn_schema
 
 # %% ../../nbs/internals/features/07_preparer.ipynb #7a4d2c3f
-_KINDS = ("number", "category", "text", "date", "vector", "drop")
 _DENSE_CELLS = 10_000_000  # a larger matrix that is mostly zeros is kept sparse
 _ENCODING_FOLDS = 10
 _NUMBERS = -1  # the key of the numeric columns' block; any other block has its column's position
@@ -45,18 +43,20 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
     ----------
     kinds : dict, optional
         The kind of some columns, by name (by position for an array): "number", "category", "text",
-        "date", "vector" or "drop". The others are decided from the training rows.
+        "date", "time", "boolean", "vector" or "drop". The others are decided from the training rows.
     max_categories : int, default=50
         The most one-hot columns that one category column becomes.
     max_words : int, default=1000
         The most TF-IDF columns that one text column becomes.
     robust : bool, default=False
-        Whether to tame outliers and long tails, mark missing numbers, read words in any script and lists
-        of numbers, and target-encode a column with more than `max_categories` values. That encoding needs
+        Whether to tame outliers and long tails, mark missing numbers, read words in any script,
+        and target-encode a column with more than `max_categories` values. That encoding needs
         y, and `fit_transform` cross-fits it.
 
     Attributes
     ----------
+    schema_ : Schema
+        Its `columns` say how each input column is read, and hold a `profile` of its training values.
     kinds_ : dict
         The kind of every input column.
     sources_ : list of length n_features_out
@@ -74,10 +74,11 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
     _saved_as = "feature_preparer"
     n_features_in_: int
     columns_in_: list[Any] | None
+    schema_: Schema
     kinds_: dict[Any, str]
     number_columns_: list[int]
     numbers_: Numbers | None
-    encoders_: dict[int, Any]
+    encoders_: dict[int, Encoder]
     order_: np.ndarray
     sources_: list[Any]
     sparse_: bool
@@ -102,72 +103,51 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Matrix:
         """Fit, and return the training rows' matrix. No row is encoded from the labels of its own group."""
-        X = as_table(X)
-        return self._matrix(X, self._fit(X, y, groups))
+        return self._matrix(None, self._fit(as_table(X), y, groups))
 
     def transform(self, X: Any) -> Matrix:
         """The matrix for X, of shape (n_rows, n_features_out), as an array or a CSR matrix."""
         check_is_fitted(self)
-        return self._matrix(match_columns(self, X, self._unused()), {})
+        return self._matrix(self.schema_.parse(match_columns(self, X, self._unused())), {})
 
     def _fit(self, X: Any, y: Any, groups: Any) -> dict[int, Matrix]:
-        """Fit, and return the blocks of training rows that the encoders made on the way."""
+        """Fit, and return the training rows' blocks."""
         check_count("max_categories", self.max_categories)
         check_count("max_words", self.max_words)
         check_choice("robust", self.robust, [True, False])
         remember_columns(self, X)
-        self.kinds_ = self._decide_kinds(X)
-        names, kinds = list(self.kinds_), list(self.kinds_.values())
-        self.number_columns_ = [at for at, kind in enumerate(kinds) if kind == "number"]
-        self.numbers_ = None
-        self.encoders_ = {}
-        blocks = {}
+        self.schema_, X = learn_schema(X, self.kinds or {})
+        self.kinds_ = {name: column.kind for name, column in self.schema_.columns.items()}
+        self._report_unused()
+        names, kinds = list(self.kinds_), tuple(self.kinds_.values())
+        self.number_columns_, self.numbers_, self.encoders_ = self.schema_.positions("number"), None, {}
+        folds = cache(lambda: deal_units(holdout_units(X, kinds, groups), _ENCODING_FOLDS, seed=0))
+        blocks, training = {}, Training(self.robust, self.max_categories, self.max_words, y, folds)
         if self.number_columns_:
             numbers = self._numbers(X)
             self.numbers_ = (RobustNumbers() if self.robust else Numbers()).fit(numbers)
             blocks[_NUMBERS] = self.numbers_.transform(numbers)
             if self.robust and not sparse.issparse(numbers):
                 self.encoders_ = {self.number_columns_[at]: Gaps() for at in Gaps.worth_marking(numbers)}
-        blocks |= self._fit_encoders(X, y, groups)
+        for at, column in enumerate(self.schema_.columns.values()):
+            if column.kind != "number" and (encoder := column.encoder(self._column(X, at), training)):
+                self.encoders_[at] = encoder
+        blocks |= {at: own.fit_transform(self._column(X, at), training) for at, own in self.encoders_.items()}
         origin = self.number_columns_ + [at for at, encoder in self.encoders_.items() for _ in encoder.parts_]
         self.order_ = np.argsort(origin, kind="stable")
         self.sources_ = [names[at] for at in sorted(origin)]
-        mostly_zeros = len(origin) > 10 * len(kinds) and X.shape[0] * len(origin) > _DENSE_CELLS
-        self.sparse_ = is_sparse(X) or (mostly_zeros and "vector" not in kinds)
-        return blocks
-
-    def _fit_encoders(self, X: Any, y: Any, groups: Any) -> dict[int, Matrix]:
-        kinds, blocks, folds = list(self.kinds_.values()), {}, None
-        for at, kind in enumerate(kinds):
-            if kind in ("number", "drop"):
-                continue
-            column = self._column(X, at)
-            encoder: Any
-            if kind == "date":
-                encoder = Calendar().fit(column)
-            elif kind == "vector":
-                encoder = Vectors().fit(column)
-            elif kind == "text" and not self.robust:
-                encoder = Words().fit(column, self.max_words)
-            elif kind == "text":
-                encoder = Terms("words", self.max_words)
-                blocks[at] = encoder.fit_transform(spellings(column))
-            elif self.robust and y is not None and column.nunique(dropna=False) > self.max_categories:
-                if folds is None:
-                    folds = deal_units(holdout_units(X, kinds, groups), _ENCODING_FOLDS, seed=0)
-                encoder = ManyCategories()
-                blocks[at] = encoder.fit_transform(column, self.max_categories, label_table(y)[0], folds)
-            else:
-                encoder = Categories().fit(column, self.max_categories)
-            self.encoders_[at] = encoder
+        is_large = len(origin) > 10 * len(kinds) and X.shape[0] * len(origin) > _DENSE_CELLS
+        mostly_zeros = is_large and sum(
+            b.shape[1] for b in blocks.values() if not sparse.issparse(b)
+        ) <= 10 * len(kinds)
+        self.sparse_ = is_sparse(X) or mostly_zeros
         return blocks
 
     def _matrix(self, X: Any, ready: dict[int, Matrix]) -> Matrix:
-        blocks = []
-        if self.numbers_:
-            blocks.append(ready[_NUMBERS] if ready else self.numbers_.transform(self._numbers(X)))
-        for at, encoder in self.encoders_.items():
-            blocks.append(ready[at] if at in ready else encoder.transform(self._column(X, at)))
+        blocks = list(ready.values())
+        if not ready:
+            blocks = [self.numbers_.transform(self._numbers(X))] if self.numbers_ else []
+            blocks += [encoder.transform(self._column(X, at)) for at, encoder in self.encoders_.items()]
         if self.sparse_:
             matrix = sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
             return (matrix[:, self.order_] if self.encoders_ else matrix).sorted_indices()
@@ -191,41 +171,19 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
         result += [f"{names[at]}={part}" for at, encoder in self.encoders_.items() for part in encoder.parts_]
         return np.array(result, dtype=object)[self.order_]
 
-    def _decide_kinds(self, X: Any) -> dict[Any, str]:
-        names, given = self.columns_in_ or list(range(X.shape[1])), dict(self.kinds or {})
-        for name, kind in given.items():
-            if name not in names:
-                raise ValueError(
-                    f"kinds names the column {name!r}, which X lacks. Its columns are {names[:50]}."
-                )
-            if kind not in _KINDS:
-                raise ValueError(f"The kind of column {name!r} must be one of {_KINDS}, not {kind!r}.")
-        settled = getattr(X, "attrs", {}).get("lefa_kinds", {})  # by read_table
-        given = {name: settled[name] for name in names if name in settled} | given
-        decide = robust_column_kind if self.robust else column_kind
-        if sparse.issparse(X):
-            found = dict.fromkeys(names, "number")
-        elif isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
-            found = dict(enumerate(np.where(np.isnan(X).all(axis=0), "drop", "number").tolist()))
-        else:
-            table = pd.DataFrame(X)
-            found = dict.fromkeys(fractional_columns(table), "number")
-            for at, name in enumerate(names):
-                if name not in given and name not in found:
-                    found[name] = decide(name, table.iloc[:, at], len(names) == 1)
-        kinds = {name: given.get(name) or found[name] for name in names}
+    def _report_unused(self) -> None:
+        names, unused = list(self.kinds_), self._unused()
         advice = (
             "To keep one, set its kind: preprocess=FeaturePreparer(kinds={column: 'number' or 'category'})."
         )
-        if set(kinds.values()) == {"drop"}:
+        if len(unused) == len(names):
             raise ValueError(
                 f"X has no usable feature: {names[:50]} are all identifiers, empty or dropped. {advice}"
             )
-        if dropped := [name for name in names if kinds[name] == "drop" and name not in given]:
+        if dropped := [name for name in names if name in unused and name not in (self.kinds or {})]:
             warnings.warn(
                 f"The columns {dropped} are left out, as identifiers or empty. {advice}", stacklevel=3
             )
-        return kinds
 
     def _unused(self) -> set[Any]:
         return {name for name, kind in self.kinds_.items() if kind == "drop"}

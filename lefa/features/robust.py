@@ -14,8 +14,8 @@ from scipy import sparse
 from scipy.special import ndtri
 
 from ..core.arrays import Matrix, to_dense
-from .columns import as_vector
-from .encoders import Categories, Numbers
+from ..core.targets import label_table
+from .encoders import Categories, Numbers, Training
 from .text import spellings
 
 # %% ../../nbs/internals/features/05_robust.ipynb #78d7f4ef
@@ -84,12 +84,13 @@ class Gaps:
     _saved_as = "gap_encoder"
     parts_: list[str]
 
-    def __init__(self) -> None:
-        self.parts_ = ["missing"]
-
     @staticmethod
     def worth_marking(numbers: np.ndarray) -> list[int]:
         return np.flatnonzero(np.isnan(numbers).sum(axis=0) >= min(5, len(numbers) / 20)).tolist()
+
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix:
+        self.parts_ = ["missing"]
+        return self.transform(column)
 
     def transform(self, column: pd.Series) -> Matrix:
         return column.isna().to_numpy(dtype=float)[:, None]
@@ -136,13 +137,15 @@ class ManyCategories:
     encodings_: np.ndarray
     parts_: list[str]
 
-    def fit_transform(
-        self, column: pd.Series, most: int, labels: pd.DataFrame, folds: np.ndarray
-    ) -> sparse.csr_matrix:
-        """Fit, and return the training rows, each encoded from the other `folds`."""
-        self.common_ = Categories().fit(column, most)
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix:
+        """Fit, and return the training rows, each encoded from the other folds."""
+        self.common_, folds = (
+            Categories(),
+            training.folds() if training.folds else np.arange(len(column)) % 10,
+        )
+        one_hot = self.common_.fit_transform(column, training)
         category, values = pd.factorize(spellings(column))
-        centred, names = centred_labels(labels)
+        centred, names = centred_labels(label_table(training.y)[0])
         self.values_ = values.tolist()
         self.encodings_ = _encodings(category, len(values), centred)
         self.parts_ = self.common_.parts_ + names
@@ -151,7 +154,7 @@ class ManyCategories:
             inside = folds == fold
             others = _encodings(category[~inside], len(values), centred[~inside])
             held_out[inside] = others[category[inside]]
-        return sparse.hstack([self.common_.transform(column), held_out], format="csr")
+        return sparse.hstack([one_hot, held_out], format="csr")
 
     def transform(self, column: pd.Series) -> Matrix:
         at = pd.Index(self.values_, dtype=object).get_indexer(spellings(column))
@@ -159,6 +162,17 @@ class ManyCategories:
         return sparse.hstack([self.common_.transform(column), encoded], format="csr")
 
 # %% ../../nbs/internals/features/05_robust.ipynb #acb1efb5
+def as_vector(cell: Any) -> np.ndarray | None:
+    """The numbers in a list, an array, or text in square brackets; None for anything else."""
+    if isinstance(cell, str) and cell.startswith("[") and cell.endswith("]"):
+        cell = cell[1:-1].replace(",", " ").split()
+    try:
+        numbers = np.asarray(cell, dtype=float)
+    except (ValueError, TypeError):
+        return None
+    return numbers if numbers.ndim == 1 and len(numbers) and not np.isinf(numbers).any() else None
+
+
 class Vectors:
     """Spreads a column of equally long lists over scaled numeric columns."""
 
@@ -166,11 +180,11 @@ class Vectors:
     parts_: list[str]
     numbers_: RobustNumbers
 
-    def fit(self, column: pd.Series) -> Self:
+    def fit_transform(self, column: pd.Series, training: Training) -> Matrix:
         first = next(filter(lambda found: found is not None, map(as_vector, column.dropna())), None)
         self.parts_ = [str(at) for at in range(1 if first is None else len(first))]
-        self.numbers_ = RobustNumbers().fit(self._spread(column))
-        return self
+        self.numbers_ = RobustNumbers().fit(matrix := self._spread(column))
+        return self.numbers_.transform(matrix)
 
     def transform(self, column: pd.Series) -> Matrix:
         return self.numbers_.transform(self._spread(column))

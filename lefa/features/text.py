@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,7 +83,8 @@ class Terms:
     def __init__(self, unit: str, most: int) -> None:
         self.unit, self.most = unit, most
 
-    def fit_transform(self, texts: Any) -> sparse.csr_matrix:
+    def fit_transform(self, column: Any, training: object = None) -> sparse.csr_matrix:
+        texts: Any = spellings(column)
         counts, terms = self._counts(texts, None)
         n_texts = np.bincount(counts.indices, minlength=len(terms))  # that hold each term
         fewest = 2 if self.unit == "characters" else 1  # most n-grams occur once, and teach nothing
@@ -92,10 +93,6 @@ class Terms:
         self.parts_ = [terms[at] for at in kept]
         self.idf_ = 1 + np.log((1 + len(texts)) / (1 + n_texts[kept]))
         return tf_idf(counts[:, kept], self.idf_)
-
-    def fit(self, texts: Sequence[str]) -> Self:
-        self.fit_transform(texts)
-        return self
 
     def transform(self, column: Any) -> sparse.csr_matrix:
         return tf_idf(self._counts(spellings(column), self.parts_)[0], self.idf_)

@@ -15,21 +15,23 @@ from scipy import sparse
 
 from ..core.arrays import Matrix, to_dense
 from ..core.inputs import as_matrix, is_sparse
-from .encoders import Categories
+from .columns import MOST_CODES
+from .encoders import Categories, Encoder, Training
 from .preparer import FeaturePreparer
 from .robust import ManyCategories
-from .text import Terms, spellings
+from .text import spellings
 from .text_model import TextModel
 
 # %% ../../nbs/internals/features/08_views.ipynb #8359ecb2
-def columns_from(preparer: FeaturePreparer, *kinds: str) -> np.ndarray:
-    """The positions of the compact view's columns that come from inputs of these kinds."""
-    return np.flatnonzero([preparer.kinds_[source] in kinds for source in preparer.sources_])
+def columns_from(preparer: FeaturePreparer, view: str) -> np.ndarray:
+    """The positions of the compact view's columns that the view "trees" or "wide" takes as they are."""
+    sources = map(preparer.schema_.columns.__getitem__, preparer.sources_)
+    return np.flatnonzero([column.in_trees if view == "trees" else column.in_wide for column in sources])
 
 
 def inputs_of(preparer: FeaturePreparer, kind: str) -> list[int]:
     """The positions of the table's columns of this kind."""
-    return [at for at, found in enumerate(preparer.kinds_.values()) if found == kind]
+    return preparer.schema_.positions(kind)
 
 # %% ../../nbs/internals/features/08_views.ipynb #f9739e10
 def by_frequency(column: pd.Series) -> list[str]:
@@ -42,7 +44,6 @@ def category_codes(column: pd.Series, values: list[str]) -> np.ndarray:
     return np.where(codes < 0, np.nan, codes)[:, None]
 
 # %% ../../nbs/internals/features/08_views.ipynb #cf9f4b92
-_MOST_CODES = 255
 _LARGEST = 1e30  # within single precision
 
 
@@ -52,13 +53,13 @@ def tree_view(preparer: Any, X: pd.DataFrame, compact: Matrix, values: dict[int,
     if preparer.numbers_:
         numbers = as_matrix(X.iloc[:, preparer.number_columns_]) - preparer.numbers_.fill_
         parts.insert(0, numbers.clip(-_LARGEST, _LARGEST).astype(np.float32))
-    kept = columns_from(preparer, "date", "vector", "text").tolist()
+    kept = columns_from(preparer, "trees").tolist()
     for at, known in values.items():
-        if len(known) > _MOST_CODES and isinstance(encoder := preparer.encoders_[at], ManyCategories):
+        if len(known) > MOST_CODES and isinstance(encoder := preparer.encoders_[at], ManyCategories):
             name = list(preparer.kinds_)[at]
             own = [column for column, source in enumerate(preparer.sources_) if source == name]
             kept += own[len(encoder.common_.parts_) :]
-    if sparse.issparse(compact) and inputs_of(preparer, "text"):
+    if sparse.issparse(compact) and len(columns_from(preparer, "wide")) < compact.shape[1]:  # it has words
         return sparse.hstack([*map(sparse.csr_matrix, parts), compact[:, kept]], "csr", np.float32)
     return np.hstack([*parts, to_dense(compact[:, kept])], dtype=np.float32)
 
@@ -67,20 +68,19 @@ _MOST_TERMS = 100_000
 _MOST_WEIGHTS = 30_000_000  # a linear model holds one for each term and class
 
 
-def fit_wide(preparer: Any, X: pd.DataFrame, n_classes: int) -> tuple[list[tuple[int, Any]], list[Matrix]]:
+def fit_wide(
+    preparer: FeaturePreparer, X: pd.DataFrame, n_classes: int
+) -> tuple[list[tuple[int, Encoder]], list[Matrix]]:
     """Each block's input column and encoder, and the blocks of the training rows."""
-    encoders: list[tuple[int, Any]] = []
-    blocks, texts = [], inputs_of(preparer, "text")
-    for at in texts:
-        most = min(_MOST_TERMS, _MOST_WEIGHTS // (2 * len(texts) * n_classes))
-        for terms in (Terms("pairs", most), Terms("characters", most)):
-            blocks.append(terms.fit_transform(spellings(X.iloc[:, at])))
-            encoders.append((at, terms))
+    columns = list(preparer.schema_.columns.values())
+    n_blocks = sum(len(column.wide_encoders(1)) for column in columns)
+    most = min(_MOST_TERMS, _MOST_WEIGHTS // max(n_blocks * n_classes, 1))
+    encoders = [(at, own) for at, column in enumerate(columns) for own in column.wide_encoders(most)]
     for at, encoder in preparer.encoders_.items():
-        if isinstance(encoder, ManyCategories) and len(encoder.values_) > _MOST_CODES:
-            encoders.append((at, Categories().fit(X.iloc[:, at], _MOST_TERMS)))
-            blocks.append(encoders[-1][1].transform(X.iloc[:, at]))
-    return encoders, blocks
+        if isinstance(encoder, ManyCategories) and len(encoder.values_) > MOST_CODES:
+            encoders.append((at, Categories()))
+    training = Training(max_categories=_MOST_TERMS)
+    return encoders, [own.fit_transform(X.iloc[:, at], training) for at, own in encoders]
 
 # %% ../../nbs/internals/features/08_views.ipynb #caa122f8
 _COMPACT_WEIGHT = 5.0  # there an embedding weighs as much as some twenty numbers
@@ -105,21 +105,23 @@ class Views:
             self.text_model = TextModel.find(text_model)
 
     def fit_transform(self, X: Any, compact: Matrix, n_classes: int) -> dict[str, Matrix]:
-        table = pd.DataFrame(X, copy=False)
+        table = pd.DataFrame(self.preparer.schema_.parse(X), copy=False)
         self.values_ = {at: by_frequency(table.iloc[:, at]) for at in inputs_of(self.preparer, "category")}
         self.encoders_, blocks = fit_wide(self.preparer, table, n_classes)
         self.sparse_input_ = is_sparse(X)
         return self._views(table, compact, blocks)
 
     def transform(self, X: Any, compact: Matrix) -> dict[str, Matrix]:
-        table = pd.DataFrame(to_dense(X) if sparse.issparse(X) else X, copy=False)
+        table = pd.DataFrame(
+            self.preparer.schema_.parse(to_dense(X) if sparse.issparse(X) else X), copy=False
+        )
         return self._views(table, compact, [own.transform(table.iloc[:, at]) for at, own in self.encoders_])
 
     def _views(self, X: pd.DataFrame, compact: Matrix, blocks: list[Matrix]) -> dict[str, Matrix]:
         trees = compact if self.sparse_input_ else tree_view(self.preparer, X, compact, self.values_)
         views = {"compact": compact, "trees": trees}
         if blocks:
-            others = compact[:, columns_from(self.preparer, "number", "category", "date", "vector")]
+            others = compact[:, columns_from(self.preparer, "wide")]
             embeddings = []
             if self.text_model:
                 texts = (spellings(X.iloc[:, at]).tolist() for at in inputs_of(self.preparer, "text"))
@@ -140,5 +142,6 @@ class Views:
         return [] if self.sparse_input_ else list(range(start, start + len(self.values_)))
 
     def _n_other_inputs(self) -> int:
-        scaled = len(columns_from(self.preparer, "number", "date", "vector"))
+        sources = map(self.preparer.schema_.columns.__getitem__, self.preparer.sources_)
+        scaled = sum(column.in_wide and column.kind != "category" for column in sources)
         return max(scaled + len(self.values_), 1)

@@ -135,11 +135,11 @@ def _parts(path: Path, reading: Mapping[str, Any], needed: Any, layout: dict[str
 # %% ../../nbs/internals/reporting/14_pieces.ipynb #bcc6c707
 def _check_same_rules(before: Mapping[str, Any], after: Mapping[str, Any], where: str) -> None:
     for name, rule in before.items():
-        for setting in ("day_first", "decimal"):
+        for setting, argument in (("order", "day_first"), ("decimal", "decimal")):
             if setting in rule and after[name].get(setting, rule[setting]) != rule[setting]:
                 raise ValueError(
-                    f"{where}: the early rows of {name!r} were read with {setting}={rule[setting]!r}, and "
-                    f"later ones contradict that. Set {setting}, or write the whole column in one way."
+                    f"{where}: the early rows of {name!r} were read with the {setting} {rule[setting]!r}, "
+                    f"and later ones contradict that. Set {argument}, or write the whole column in one way."
                 )
 
 
@@ -158,5 +158,6 @@ def read_pieces(
         data, cells = convert_like(path, table, reading, needed, decimal, day_first)
         _check_same_rules(settled, data.reading["columns"], path.name)
         settled = data.reading["columns"]
-        reading = {**reading, "dialect": data.reading["dialect"], "columns": reading["columns"] | settled}
+        columns = {name: reading["columns"].get(name, {}) | rule for name, rule in settled.items()}
+        reading = {**reading, "dialect": data.reading["dialect"], "columns": reading["columns"] | columns}
         yield Piece(data, cells, file_rows, stored)

@@ -23,6 +23,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..auto.classifier import AutoMDCClassifier, labels_and_proba
 from ..core.names import first_few, name_key, plural
 from ..data.datasets import load_dataset
+from ..data.reading import reading_to_predict, used_columns
 from ..evaluation.folders import output_path
 from ..metrics.scores import METRICS
 from .diagnostics import row_hashes
@@ -99,10 +100,7 @@ def read_for(model: Any, data: str | os.PathLike[str], **options: Any) -> Iterat
             "missing": None,
             "columns": {},
         }
-    needed = None
-    if names is not None:
-        kinds = getattr(getattr(model, "preparer_", None), "kinds_", {})
-        needed = [name for name in names if kinds.get(name) != "drop"]
+    reading, needed = reading_to_predict(model, reading), used_columns(model)
     name = data_set_name(data) if isinstance(data, str) else None
     if name is None:
         yield from read_pieces(data, reading, needed, **options)

@@ -79,7 +79,6 @@ def _with_targets(found: Dataset, targets: Any, ignore: Any) -> Dataset:
     if not chosen or set(chosen) & set(ignored):
         raise ValueError(f"A target of {found.name} is ignored too. Take it out of targets or out of ignore.")
     X, Y, notes = table.drop(columns=chosen + ignored), table[chosen], list(found.notes)
-    X.attrs = getattr(found.X, "attrs", {})  # the types that are already settled
     if spare := [target for target in own if target not in chosen + ignored]:
         notes.append(f"Its other targets, {first_few(spare)}, are used as features; ignore= leaves them out.")
     if ignored:

@@ -26,7 +26,8 @@ from ..auto.classifier import AutoMDCClassifier, FitNotice
 from ..classic.relevance import BinaryRelevance
 from ..core.names import first_few, plural
 from ..data.dataset import Dataset
-from ..data.table import read_like, reading_of
+from ..data.reading import attach_reading, reading_of
+from ..data.table import read_like
 from ..evaluation.catalog import resolve_methods, standalone, written_arguments
 from ..evaluation.compare import CacheWarning, compare, with_seed
 from ..evaluation.folds import fit_arguments
@@ -348,7 +349,7 @@ def _refit(study: Study, trial: Trial, label: str, verbose: bool = False) -> Any
     score = float(trial.means.loc[label, trial.metric])
     rows = np.unique(row_hashes(study.data.X))
     model.report_ = {"method": label, "metric": trial.metric, "score": score, "rows": rows}
-    model.reading_ = reading_of(study.data)  # as a saved and loaded model has it
+    attach_reading(model, reading_of(study.data))  # as a saved and loaded model has it
     return model
 
 

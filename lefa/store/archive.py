@@ -27,11 +27,11 @@ from ..core.arrays import to_dense
 from ..core.files import atomic_write
 from ..core.limits import check_limit
 from ..data.dataset import Dataset
-from ..data.table import reading_of
+from ..data.reading import attach_reading, reading_of, reading_to_save
 from ..io.source import DAMAGE_ERRORS
 from .format_one import split_leaves
 from .indices import check_foreign, check_lightgbm, check_record
-from .migrations import FORMAT, migrate
+from .migrations import FORMAT, migrate, migrate_reading
 from .state import Parts, everything_in, put_together, read_tree, records_in
 
 # %% ../../nbs/internals/store/01_archive.ipynb #81b8aadd
@@ -101,8 +101,10 @@ def _invented_rows(model: Any) -> tuple[np.ndarray, Any]:
         noise = rng.standard_normal((_N_PROBES, len(numbers.scale_)))
         rows[:, preparer.number_columns_] = numbers.centre_ + numbers.scale_ * noise
     for at, encoder in getattr(preparer, "encoders_", {}).items():
-        kind = list(preparer.kinds_.values())[at]
-        if kind == "date":
+        column = list(preparer.schema_.columns.values())[at]
+        if (kind := column.kind) != "number" and column.profile.typical:
+            rows[:, at] = rng.choice(column.profile.typical, _N_PROBES).tolist()
+        elif kind == "date":
             rows[:, at] = rng.choice(["2020-01-15", "2024-07-28"], _N_PROBES).tolist()
         elif kind == "vector":
             rows[:, at] = [str(row) for row in rng.random((_N_PROBES, len(encoder.parts_))).tolist()]
@@ -279,7 +281,7 @@ def _rebuild(contents: _Contents, trusted: Iterable[str]) -> tuple[Any, bool]:
     model, probe = put_together(stored)
     _check_probe(model, probe)
     if contents.manifest.get("reading"):
-        model.reading_ = contents.manifest["reading"]
+        attach_reading(model, migrate_reading(contents.manifest["reading"], contents.manifest["format"]))
     return model, probe is not None
 
 # %% ../../nbs/internals/store/01_archive.ipynb #7ad52a1c
@@ -375,7 +377,7 @@ def _manifest(model: Any, data: Any, has_leaves: bool, foreign: list[str]) -> by
         "model": type(model).__name__,
         "versions": _installed(libraries),
         "leaves": has_leaves,
-        "reading": dict(reading) if reading else None,
+        "reading": reading_to_save(model, reading) if reading else None,
     }
     try:
         return json.dumps(manifest, indent=1).encode()

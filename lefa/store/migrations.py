@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..features.columns import Profile
+from ..features.values import TEXT_GAPS
 from .state import Stored, class_of, everything_in, records_in, stored_names
 
 # %% ../../nbs/internals/store/02_migrations.ipynb #148a816a
@@ -128,9 +130,71 @@ _FROM_2_TO_3: list[tuple[str, Change]] = [
     # evaluation
 ]
 
+# %% ../../nbs/internals/store/02_migrations.ipynb #0bd56714
+def _column_for(kind: str, encoder: dict[str, Any]) -> Stored:
+    state: dict[str, Any] = {"profile": Stored("profile", vars(Profile()).copy())}
+    if kind == "number":
+        state |= {"unit": None, "decimal": None}
+    elif kind == "date":
+        order = {"%d": "dmy", "%m": "mdy"}.get(encoder["format_"][:2])
+        state |= {
+            "order": order,
+            "last_year": 2068,
+            "zone": encoder["zone_"],
+            "text_in_utc": not encoder["zone_"],
+        }
+    elif kind == "text":
+        state["kept"] = tuple(sorted(TEXT_GAPS))
+    elif kind == "category":
+        state |= {"values": tuple(filter(None, encoder["values_"])), "categorical": False, "ordered": False}
+    return Stored("dropped_column" if kind == "drop" else f"{kind}_column", state)
+
+
+def _schema_from_encoders(preparer: Stored) -> None:
+    if "kinds_" in preparer.state:
+        encoders = {at: encoder.state for at, encoder in preparer.state["encoders_"].items()}
+        kinds = enumerate(preparer.state["kinds_"].items())
+        columns = {name: _column_for(kind, encoders.get(at, {})) for at, (name, kind) in kinds}
+        preparer.state["schema_"] = Stored("schema", {"columns": columns, "missing": None})
+
+
+def _categories_from_views(views: Stored) -> None:
+    columns = list(views.state["preparer"].state["schema_"].state["columns"].values())
+    for at, values in views.state["values_"].items():
+        columns[at].state["values"] = tuple(filter(None, values))
+
+
+def _record_for(rule: dict[str, Any]) -> dict[str, Any]:
+    if rule["type"] in ("number", "integer"):
+        return {"type": rule["type"], "unit": rule.get("unit", ""), "decimal": rule.get("decimal")}
+    if rule["type"] == "date":
+        order = {True: "dmy", False: "mdy"}.get(rule.get("day_first", ""))
+        return {"type": "date", "order": order, "last_year": 2068, "zone": "UTC"}
+    if rule["type"] not in ("text", "category"):
+        return {"type": rule["type"]}
+    values = list(dict.fromkeys([*rule.get("order", ()), *rule.get("values", ()), *rule.get("kept", ())]))
+    if "items" in rule:
+        return {
+            "type": "choices",
+            "values": values,
+            "separator": rule["separator"],
+            "items": list(rule["items"]),
+        }
+    record = {"values": values, "categorical": rule["type"] == "category", "ordered": "order" in rule}
+    return {"type": "tick box" if rule.get("tick_box") else "category", **record}
+
+
+def migrate_reading(reading: dict[str, Any], saved_format: int) -> dict[str, Any]:
+    """The record of the training file, in its present form."""
+    if saved_format >= 4:
+        return reading
+    return reading | {"columns": {name: _record_for(rule) for name, rule in reading["columns"].items()}}
+
 # %% ../../nbs/internals/store/02_migrations.ipynb #9568fcce
 _FROM_3_TO_4: list[tuple[str, Change]] = [
     # the schema and its encoders
+    ("feature_preparer", _schema_from_encoders),
+    ("views", _categories_from_views),
     # learners
     ("kernel_ridge", rename(kernel_="kernel", centers_="centres", coef_="coefs", intercept_="intercept")),
     ("kernel_ridge", retag("kernel_expansion")),

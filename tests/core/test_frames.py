@@ -91,7 +91,7 @@ def test_series_lists_decimals_and_orders():
 
 def test_an_arrow_backed_frame_keeps_its_index_and_attrs_and_is_not_changed():
     frame = pd.DataFrame({"x": [1, 2]}, index=["a", "a"], dtype="int64[pyarrow]")
-    frame.attrs["lefa_kinds"] = {"x": "category"}
+    frame.attrs["source"] = "survey"
     converted = as_pandas(frame)
     assert_frame_equal(converted, pd.DataFrame({"x": [1, 2]}, index=["a", "a"]))
     assert converted.attrs == frame.attrs

@@ -89,6 +89,16 @@ def test_refusals_name_the_target(values, message):
         TargetCoder().fit(pd.DataFrame({"t": values}))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_small_batch_of_many_classes_is_no_identifier_and_no_measurement(seed):
+    drawn = np.random.default_rng(seed).integers(150, size=50)
+    for labels in (drawn, [f"intent_{code}" for code in drawn]):
+        assert len(TargetCoder().fit(labels).classes_[0]) == len(set(drawn))
+    for values in (100 + drawn, 37 * drawn, [f"user{i}" for i in range(90)] + ["unknown"] * 10):
+        with pytest.raises(ValueError, match="identifier or a continuous"):
+            TargetCoder().fit(values)
+
+
 def test_half_stars_are_classes():
     assert TargetCoder().fit([3.5, 4.0] * 3).classes_[0].tolist() == [3.5, 4.0]
 

@@ -10,12 +10,14 @@ from tables import one_column, values
 
 from lefa import load_dataset
 from lefa.core.numbers import holds_code, number_readings, parse_number, plain_numbers
-from lefa.data.table import read_like, reading_of
+from lefa.data.reading import reading_of
+from lefa.data.table import read_like
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 APRIL = [pd.Timestamp("2024-04-03"), pd.Timestamp("2024-04-13")]
+IN_UTC = [day.tz_localize("UTC") for day in APRIL]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,7 @@ APRIL = [pd.Timestamp("2024-04-03"), pd.Timestamp("2024-04-13")]
         (["Room 12", "Room 14"], ["Room 12", "Room 14"]),
         (["$0 - $24,999", "$100+"], ["$0 - $24,999", "$100+"]),
         (["1", "#SPILL!", "#CALC!", "#EPARS!", "Err:502", "########"], [1, None, None, None, None, None]),
-        (["2024/04/03 2:00:00 AM GMT+2", "2024/04/12 7:00:00 PM GMT-5"], APRIL),
+        (["2024/04/03 2:00:00 AM GMT+2", "2024/04/12 7:00:00 PM GMT-5"], IN_UTC),
         (["4 kg", "3750 g"], ["4 kg", "3750 g"]),
         (["1", "NA", "None", "-", "#DIV/0!", " "], [1, None, None, None, None, None]),
         (["007", "12"], ["007", "12"]),
@@ -51,7 +53,7 @@ APRIL = [pd.Timestamp("2024-04-03"), pd.Timestamp("2024-04-13")]
         (["4/3/2024 12:00 AM", "4/13/2024 12:00 AM"], APRIL),
         (["3-Apr-24", "13-Apr-24"], APRIL),
         (["03.04.2024"], APRIL[:1]),
-        (["2024-04-03 02:00:00+02:00"], APRIL[:1]),
+        (["2024-04-03 02:00:00+02:00"], IN_UTC[:1]),
     ],
 )
 def test_features_as_people_write_them(read, cells, expected):
@@ -143,7 +145,7 @@ def test_a_new_file_keeps_the_training_types_and_its_own_cells(read, write):
     training = read("code,grade,when,mass,y\n007,NA,13/04/2024,1.5,male\n12,EU,14/04/2024,2,female\n")
     text = "id;MASS;when;grade;code\n1234567890123456789;;03/04/2024;NA;12\n007; 2,5;03/04/2024;NA;13.0\n"
     new, cells = read_like(write(text, "new.csv"), training.reading)
-    assert new.X.dtypes.equals(training.X.dtypes)
+    assert new.X.dtypes.astype(str).equals(training.X.dtypes.astype(str))
     assert list(map(values, new.X.to_numpy())) == [
         ["12", "NA", APRIL[0], None],
         ["13.0", "NA", APRIL[0], 2.5],

@@ -52,7 +52,7 @@ def test_lists_of_option_numbers_are_no_decimals(read):
     content = 'x,picks,y\n0.5,"1,3",a\n1.25,"2,10",b\n'
     with pytest.warns(UserWarning, match="'picks' holds '1,3'.*types="):
         data = read(content)
-    assert (values(data.X["picks"]), data.X.attrs["lefa_kinds"]) == (["1,3", "2,10"], {"picks": "category"})
+    assert values(data.X["picks"]) == ["1,3", "2,10"] and data.X["picks"].dtype == "category"
     assert values(read(content, types={"picks": "number"}).X["picks"]) == [1.3, 2.1]
     with pytest.warns(UserWarning, match="could be lists of options"):
         read(one_column(["1,3", "2,10", "2"] * 3))
@@ -62,15 +62,6 @@ def test_lists_of_option_numbers_are_no_decimals(read):
 def test_mixed_currencies_warn(read):
     with pytest.warns(UserWarning, match="mixes the currencies"):
         assert values(read(one_column(["$5", "€6"])).X["x"]) == ["$5", "€6"]
-
-
-def test_settled_types_travel_with_the_table(read, write):
-    content = "zip,branch,note,n,town,y\n10115,007,came late,1,Oslo,a\n80331,12,as described,2,Rome,b\n"
-    data = read(content, types={"zip": "text", "note": "text", "n": "number"})
-    kinds = {"zip": "category", "branch": "category", "note": "text", "n": "number"}
-    assert data.X.iloc[:1].attrs["lefa_kinds"] == kinds
-    assert read_like(write(content), data.reading)[0].X.attrs["lefa_kinds"] == kinds
-    assert not read(one_column([f"0{i}" for i in range(30)])).X.attrs
 
 
 def test_parquet_keeps_embeddings_and_the_order_of_classes(write):

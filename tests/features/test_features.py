@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 from lefa import FeaturePreparer
-from lefa.features.columns import column_kind
+from lefa.features.schema import learn_schema
 
 rng = np.random.default_rng(0)
 DAYS = pd.date_range("2024-01-05", periods=40, freq="37h")
@@ -44,10 +44,33 @@ DAYS = pd.date_range("2024-01-05", periods=40, freq="37h")
         ("version", ["1.2.3", "1.10.0"] * 5, "category"),
         ("wait", pd.to_timedelta([1, 2], unit="h"), "number"),
         ("blank", [None, None], "drop"),
+        ("x", [[i, 2.5] for i in range(30)], "vector"),
+        ("x", list(rng.normal(size=(30, 3))), "vector"),
+        ("x", [str(row) for row in rng.normal(size=(30, 3))], "vector"),
+        ("x", ["[0, 10]", "[10, 20]"] * 15, "category"),
+        ("x", ["10115", "80331"] * 15, "category"),
+        ("x", [str(1000 + 7 * i) for i in range(30)], "number"),
+        ("x", ["1", "22", "333"] * 10, "number"),
+        (
+            "x",
+            [f"{a} {b}" for a in "red blue green pink grey".split() for b in "hat cap bag tie top".split()],
+            "text",
+        ),
+        ("x", ["".join(rng.choice(list("服务很好太慢了"), 7)) for _ in range(30)], "text"),
+        ("x", ["北京", "上海"] * 15, "category"),
+        ("x", [f"p{i}@example.org" for i in range(30)], "drop"),
+        ("mass", ["3750", "4200", "3800"] * 10, "number"),
+        ("zip", ["1010", "1011", "1012"] * 10, "category"),
+        ("price", [f"${1000 * i + 0.07:,.2f}" for i in range(30)], "number"),
+        ("share", ["12.5%", "40%"], "number"),
+        ("at", ["14:32", "9:05 PM"], "time"),
+        ("slot", ["9:00-10:00", "10:00-11:00"], "category"),
+        ("month", ["2019-04", "2020-11"], "date"),
+        ("month", ["Apr 2019", "Nov 2020"], "date"),
     ],
 )
 def test_kinds(name, values, kind):
-    assert column_kind(name, pd.Series(values)) == kind
+    assert learn_schema(pd.DataFrame({name: values, "other": 0.5}), {})[0].columns[name].kind == kind
 
 
 def test_numbers_agree_with_scikit_learn_and_learn_from_training_rows_only():
@@ -104,13 +127,6 @@ def test_dates_become_calendar_parts(form):
     np.testing.assert_allclose(result, StandardScaler().fit_transform([[1, 25, 3], [3, 2, 5], [12, 9, 0]]))
 
 
-def test_ambiguous_dates_are_not_guessed_in_silence():
-    with pytest.warns(UserWarning, match="'when'.*day-first or month-first"):
-        preparer = FeaturePreparer().fit(pd.DataFrame({"when": ["01/02/2024", "03/04/2024"]}))
-    with pytest.raises(ValueError, match=r"'when'.*'04/25/2024'"):
-        preparer.transform(pd.DataFrame({"when": ["04/25/2024"]}))
-
-
 def test_an_identifier_is_left_out_with_a_warning_unless_overridden():
     X = pd.DataFrame({"id": range(30), "x": rng.normal(size=30)})
     with pytest.warns(UserWarning, match=r"\['id'\] are left out"):
@@ -128,12 +144,12 @@ def test_never_thousands_of_one_hot_columns():
     ("X", "kinds", "message"),
     [
         ({"a": [1, np.inf]}, None, "'a' contains infinity"),
-        ({"a": [*np.linspace(1, 2, 60), "n/a"]}, None, "'a' holds numbers, but also 'n/a'"),
+        ({"a": [*np.linspace(1, 2, 60), "lost"]}, None, "'a' holds 'lost', but is otherwise numbers"),
         ({"a": [None, None]}, None, "no usable feature"),
         ({"a": [1j, 2]}, None, "Complex"),
         ({"a": [1, 2]}, {"b": "number"}, "names the column 'b'"),
         ({"a": [1, 2]}, {"a": "ordinal"}, "must be one of"),
-        ({"a": ["x", "y"]}, {"a": "number"}, "'a' must hold numbers, but it has 'x'"),
+        ({"a": ["x", "y"]}, {"a": "number"}, "'a' holds 'x', but must hold numbers"),
     ],
 )
 def test_refusals_name_the_column(X, kinds, message):

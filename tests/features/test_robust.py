@@ -8,7 +8,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from lefa import FeaturePreparer, load_dataset
 from lefa.core.sampling import deal_units, sample_every_class
-from lefa.features.columns import robust_column_kind
 from lefa.features.holdout import holdout_units
 from lefa.features.text import Terms, split_words
 
@@ -53,29 +52,6 @@ def test_a_rows_own_label_is_not_in_its_encoding():
     assert not preparer.fit_transform(X, y, groups=X["code"])[:, -1].any()
 
 
-@pytest.mark.parametrize(
-    ("values", "kind"),
-    [
-        ([[i, 2.5] for i in range(30)], "vector"),
-        (list(rng.normal(size=(30, 3))), "vector"),
-        ([str(row) for row in rng.normal(size=(30, 3))], "vector"),
-        (["[0, 10]", "[10, 20]"] * 15, "category"),
-        (["10115", "80331"] * 15, "category"),
-        ([str(1000 + 7 * i) for i in range(30)], "number"),
-        (["1", "22", "333"] * 10, "number"),
-        (
-            [f"{a} {b}" for a in "red blue green pink grey".split() for b in "hat cap bag tie top".split()],
-            "text",
-        ),
-        (["".join(rng.choice(list("服务很好太慢了"), 7)) for _ in range(30)], "text"),
-        (["北京", "上海"] * 15, "category"),
-        ([f"p{i}@example.org" for i in range(30)], "drop"),
-    ],
-)
-def test_the_further_kinds(values, kind):
-    assert robust_column_kind("x", pd.Series(values)) == kind
-
-
 def test_a_list_of_another_length_is_refused():
     with pytest.raises(ValueError, match=r"'e' must hold lists of 2 numbers.*position 1"):
         robust(pd.DataFrame({"e": [[1, 2], [1, 2, 3]]}))
@@ -93,7 +69,8 @@ def test_terms_agree_with_scikit_learn_on_new_texts_too():
         "characters": {"analyzer": "char_wb", "ngram_range": (2, 5), "min_df": 2},
     }.items():
         expected = TfidfVectorizer(sublinear_tf=True, **options).fit(old).transform(new)
-        np.testing.assert_allclose(Terms(unit, 10**6).fit(old).transform(new).toarray(), expected.toarray())
+        (terms := Terms(unit, 10**6)).fit_transform(old)
+        np.testing.assert_allclose(terms.transform(new).toarray(), expected.toarray())
 
 
 @pytest.mark.parametrize("is_robust", [False, True])

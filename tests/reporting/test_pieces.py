@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from lefa import BinaryRelevance, load_dataset, predict_file, read_table
-from lefa.data.table import read_like, reading_of
+from lefa.data.reading import reading_of
+from lefa.data.table import read_like
 from lefa.metrics.scores import METRICS
 from lefa.reporting import pieces, predict
 from lefa.reporting.pieces import read_pieces
