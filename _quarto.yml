@@ -89,8 +89,8 @@ website:
           - 5_auto/00_overview.ipynb
           - 5_auto/02_members.ipynb
           - 5_auto/03_blend.ipynb
-          - 5_auto/04_joint.ipynb
-          - 5_auto/05_pairwise.ipynb
+          - 5_auto/04_chain.ipynb
+          - 5_auto/05_search.ipynb
           - 5_auto/06_allowed.ipynb
           - 5_auto/07_decisions.ipynb
           - 5_auto/08_precision.ipynb
@@ -152,3 +152,4 @@ website:
               - 3_itid/2*
               - 4_classic/2*
               - 5_auto/2*
+              - 5_auto/3*

@@ -28,7 +28,7 @@ MAY_IMPORT = {
     "data": {"core", "io", "features"},
     "ial": BASE,
     "classic": BASE | {"learners"},
-    "auto": BASE | {"learners", "embedding"},
+    "auto": BASE | {"learners"},
     "embedding": BASE | {"learners", "classic"},
     "store": MODELS | {"io", "data"},
     "evaluation": MODELS | {"io", "data"},

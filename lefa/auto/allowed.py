@@ -6,7 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/5_auto/06_allowed.ipynb #22d07a3d
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.targets import class_blocks, normalize_blocks, sparse_one_hot
+from ..core.arrays import row_chunks
+from ..core.targets import class_blocks, normalize_blocks, one_hot, sparse_one_hot
 
 # %% ../../nbs/5_auto/06_allowed.ipynb #323bb359
 @dataclass(eq=False)
@@ -132,3 +133,45 @@ def find_nestings(codes: np.ndarray, n_classes: Sequence[int]) -> list[Nesting]:
                 found.append(_nesting(child, parent, pair))
                 above[child] |= above[parent]
     return found
+
+# %% ../../nbs/5_auto/06_allowed.ipynb #8e0b4173
+@dataclass(eq=False)
+class Rules:
+    """Tables that must hold, and nestings that hold unless a row's known labels forbid it."""
+
+    n_classes: list[int]
+    tables: Sequence[Allowed] = ()
+    nestings: Sequence[Nesting] = ()
+
+    def __post_init__(self) -> None:
+        self.tables = join_tables(self.tables)
+        self.everything = join_tables([*self.tables, *self.nestings])
+
+    def fit_known(self, known: np.ndarray, tables: Sequence[Allowed]) -> np.ndarray:
+        """For each row, whether some combination agrees with both its known labels and `tables`."""
+        sizes, cells = self.n_classes, sum(self.n_classes) + sum(len(table.options) for table in tables)
+        distinct, which = np.unique(known, axis=0, return_inverse=True)
+        fits = np.ones(len(distinct), dtype=bool)
+        for rows in row_chunks(len(distinct), cells) if tables else ():
+            open_classes = one_hot(distinct[rows], sizes) + np.repeat(distinct[rows] < 0, sizes, axis=1)
+            fits[rows] = possible(restricted(open_classes, tables, sizes), sizes)
+        return fits[which.ravel()]
+
+    def groups(self, known: np.ndarray) -> Iterator[tuple[np.ndarray, list[Allowed]]]:
+        """Positions of rows, with the tables that hold for them. Each row must fit `self.tables`."""
+        fits = self.fit_known(known, self.everything) if self.nestings else np.ones(len(known), dtype=bool)
+        if fits.any():
+            yield np.flatnonzero(fits), self.everything
+        kept = np.zeros((len(known), 0), dtype=bool)[~fits]  # for each other row, the nestings that hold
+        for nesting in self.nestings:
+            holds = np.zeros(len(kept), dtype=bool)
+            for rows, tables in self._by_pattern(kept):
+                holds[rows] = self.fit_known(known[~fits][rows], join_tables([*tables, nesting]))
+            kept = np.column_stack([kept, holds])
+        for rows, tables in self._by_pattern(kept):
+            yield np.flatnonzero(~fits)[rows], join_tables(tables)
+
+    def _by_pattern(self, kept: np.ndarray) -> Iterator[tuple[np.ndarray, list[Allowed]]]:
+        for pattern in {tuple(row) for row in kept.tolist()}:
+            chosen = [nesting for nesting, holds in zip(self.nestings, pattern, strict=False) if holds]
+            yield np.flatnonzero((kept == pattern).all(axis=1)), [*self.tables, *chosen]

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['AutoMDCClassifier']
 
-# %% ../../nbs/5_auto/26_classifier.ipynb #c9abf9f1
+# %% ../../nbs/5_auto/26_classifier.ipynb #b6aa8a02
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
@@ -16,327 +17,128 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from .allowed import Nesting, find_nestings
-from .arguments import allowed_tables, class_steps, known_codes, with_gaps
-from .blend import Blend, f1_weights
+from .allowed import Nesting, Rules, find_nestings
+from .answers import Decided, Decider, HeldOut
+from .arguments import allowed_tables, class_steps, known_codes, useful_rows, with_gaps
+from .blend import f1_weights
 from .decisions import Decision
-from .dependence import HeldOut, LabelModel, Rules
-from .explain import as_cells, disagreements, occlusion
-from .fitted import member_scores
-from .members import Task
+from .dependence import fit_joint
+from .fitted import Ensemble
+from .inspection import doubted_labels, explanations, nearest_in_training
+from .joint import JointModel
+from .members import BoostingMember, chosen_members
 from .memory import Memory
-from .precision import CONFIDENCE, Coverage, find_threshold
-from .schedule import Result, run_members
+from .precision import CONFIDENCE
+from .schedule import run_members
+from .task import Task
 from ..base.estimator import MDCClassifier
-from ..core.checks import check_choice, check_count, check_same_rows, check_weights
+from ..core.checks import check_choice, check_count, check_positive
 from ..core.hardware import one_blas_thread
-from ..core.inputs import as_table, is_sparse, take_rows
-from ..core.sampling import deal_units, draw_seed, sample_rows
-from ..core.targets import as_array, class_blocks, label_table, likeliest, split_blocks
+from ..core.inputs import is_sparse, take_rows
+from ..core.sampling import draw_seed
+from ..core.targets import TargetCoder, split_blocks
 from ..features.holdout import holdout_units
 from ..features.preparer import FeaturePreparer
-from ..features.views import Views, inputs_of
-from ..metrics.ordinal import mean_steps
-from ..metrics.scores import METRICS
+from ..features.views import Views
 
-# %% ../../nbs/5_auto/26_classifier.ipynb #c410bee7
-def _check_groups(groups: Any, n_rows: int) -> np.ndarray | None:
-    if groups is None:
-        return None
-    groups = np.asarray(groups, dtype=object)
-    if groups.shape != (n_rows,):
-        raise ValueError(f"groups needs one value for each of the {n_rows} rows, not shape {groups.shape}.")
-    return groups
+# %% ../../nbs/5_auto/26_classifier.ipynb #eeab97e1
+@dataclass(eq=False)
+class Answers:
+    """All that one pass over some rows found, in the user's labels."""
 
+    coder: TargetCoder
+    index: pd.Index | None  # of the rows, if they came as a DataFrame
+    decided: Decided
+    is_sure: np.ndarray  # (n, d)
 
-def _row_labels(X: Any) -> np.ndarray:
-    return X.index.to_flat_index().to_numpy() if isinstance(X, pd.DataFrame) else np.arange(X.shape[0])
+    @property
+    def labels(self) -> Any:
+        return self.coder.decode(self.decided.codes, self.index)
 
+    @property
+    def draws(self) -> list[Any]:
+        return [self.coder.decode(codes, self.index) for codes in self.decided.draws.swapaxes(0, 1)]
 
-def _useful_rows(
-    X: Any, y: Any, sample_weight: Any, groups: Any
-) -> tuple[Any, Any, np.ndarray, Any, np.ndarray]:
-    """X, y, the weights with a mean of 1, the groups and the rows' labels, for the rows that teach."""
-    X, (labels, form) = as_table(X), label_table(y)
-    check_same_rows(X.shape[0], "y", len(labels))
-    weights, groups = check_weights(sample_weight, len(labels)), _check_groups(groups, len(labels))
-    index, rows = _row_labels(X), np.flatnonzero(labels.notna().any(axis=1).to_numpy() & (weights > 0))
-    if 0 < len(rows) < len(labels):
-        X, weights, index = take_rows(X, rows), weights[rows], index[rows]
-        groups = None if groups is None else groups[rows]
-        forms = {"frame": labels, "series": labels.iloc[:, 0]}
-        y = take_rows(
-            forms[form] if form in forms else as_array(y.toarray() if sparse.issparse(y) else y), rows
-        )
-    return X, y, weights / weights.mean(), groups, index
+    @property
+    def top(self) -> pd.DataFrame:
+        row, rank = np.nonzero(np.isfinite(self.decided.top_logs))
+        table, name = pd.DataFrame(self.coder.decode(self.decided.top[row, rank])), "probability"
+        while name in table.columns:
+            name += "_"
+        table[name] = np.exp(self.decided.top_logs[row, rank]).clip(max=1)
+        row = row if self.index is None else self.index.to_flat_index().to_numpy()[row]
+        return table.set_axis(pd.MultiIndex.from_arrays([row, rank + 1], names=["row", "rank"]))
 
-
+# %% ../../nbs/5_auto/26_classifier.ipynb #f8ba89d9
 def _check_precision(precision: Any) -> None:
     if isinstance(precision, bool) or not isinstance(precision, Real) or not 0 < float(precision) < 1:
         raise ValueError(f"precision must be a number between 0 and 1, such as 0.95, not {precision!r}.")
 
-# %% ../../nbs/5_auto/26_classifier.ipynb #7e40fbf1
-_MEMBERS_SHARE = 0.75  # of a time budget; the rest is for the blend and what follows it
-_ESTIMATED_ROWS = 1000  # for the estimate of example accuracy, which takes a search
 
-
-class _AutoFitting(MDCClassifier):
-    """Learns the members, their blend and the dependence between the targets."""
-
-    metric: str
-    allowed: Any
-    ordered: Any
-    text_model: Any
-    n_jobs: int | None
-    random_state: Any
-    verbose: bool
-
-    def _make_task(self, X: Any, y: Any, weights: np.ndarray, groups: Any, deadline: float) -> Task:
-        compact, codes = self._prepare_fit(X, y, groups)
-        views, self.views_, kinds = {"compact": compact, "trees": compact}, None, None
-        if isinstance(self.preparer_, FeaturePreparer):
-            kinds = list(self.preparer_.kinds_.values())
-            if self.preparer_.robust and not sparse.issparse(X):
-                self.views_ = Views(self.preparer_, self.text_model)
-                views = self.views_.fit_transform(X, compact, sum(self.n_classes_))
-        if self.text_model is not None and self.views_ is None:
-            raise ValueError(
-                "text_model needs a table, and preprocess='auto' or FeaturePreparer(robust=True)."
-            )
-        if kinds is None or is_sparse(X):
-            units = holdout_units(compact, ["number"] * compact.shape[1], groups)
-        else:
-            units = holdout_units(X, kinds, groups)
-        if groups is not None and not units.any():
-            raise ValueError(
-                "groups leaves no rows to hold out: all are in one group, or copies link them all."
-            )
-        rows = np.arange(len(codes)) if len(codes) > 1 else np.zeros(2, dtype=int)  # a lone row serves twice
-        units = units if units.any() else np.arange(len(rows))
-        views = views if len(codes) > 1 else {name: view[rows] for name, view in views.items()}
-        seed = draw_seed(self.random_state)
-        return Task(views, codes[rows], self.n_classes_, weights[rows], units, seed, deadline)
-
-    def _fit_task(self, task: Task, index: np.ndarray, deadline: float) -> None:
-        results, self.blend_, proba = run_members(task, effective_n_jobs(self.n_jobs), self.verbose)
-        codes, sizes, rows = task.codes, self.n_classes_, task.judged
-        held = HeldOut(proba, codes[rows], task.weights[rows], task.units[rows], index[rows % len(index)])
-        self.held_out_: HeldOut | None = held
-        self._keep_members(results, held)
-        self.f1_weights_ = f1_weights(proba, held.codes, sizes, task.priors * len(codes), held.weights)
-        distinct = codes[~pd.DataFrame(np.column_stack([task.units, codes])).duplicated().to_numpy()]
-        self.dependence_ = LabelModel.fit(distinct, sizes, held, task.seed, deadline)
-        self.combinations_ = np.unique(codes[(codes >= 0).all(axis=1)], axis=0).astype(np.int16)
-        self.nestings_: list[Nesting] | None = find_nestings(codes, sizes)
-
-    def _keep_members(self, results: list[Result], held: HeldOut) -> None:
-        self.models_ = {result.member.name: result.model for result in results}
-        self.member_views_ = [result.member.view for result in results]
-        self.member_seconds_ = [result.seconds for result in results]
-        self.member_scores_ = []
-        for result in results:
-            counted = (held.codes >= 0) * result.ran * held.weights[:, None]
-            right = likeliest(result.held_out, self.n_classes_) == held.codes
-            self.member_scores_.append(float(np.average(right, weights=counted)))
-
-    def _prepare(self, X: Any) -> Any:
-        """Every view of new rows."""
-        compact = super()._prepare(X)
-        if self.views_ is None:
-            return {"compact": compact, "trees": compact}
-        return self.views_.transform(self._matched(X), compact)
-
-    def _blended(self, views: Any) -> np.ndarray:
-        views = dict(views)  # each member's scores become a view for those after it
-        for (name, model), view in zip(self.models_.items(), self.member_views_, strict=True):
-            views[name] = member_scores(model, views[view])
-        return self.blend_(np.array([views[name] for name in self.models_]))
-
-    def _predict_proba(self, X: Any) -> list[np.ndarray]:
-        return split_blocks(self._blended(X), self.n_classes_)
-
-    def _needs(self, part: Any, what: str) -> Any:
-        if part is None:
-            raise ValueError(
-                f"This model was saved by an earlier lefa, and lacks what {what} needs. Refit it."
-            )
-        return part
-
-# %% ../../nbs/5_auto/26_classifier.ipynb #b8fc6657
-class _AutoDeciding(_AutoFitting):
-    """Turns the blend's probabilities into codes."""
-
-    def _decision(self, metric: str | None = None) -> Decision:
-        metric = metric or self.metric
-        check_choice("metric", metric, ["hamming", "example", "macro_f1", "mae"])
-        steps = class_steps(self.coder_, self.ordered, numbers=True) if metric == "mae" else {}
-        return Decision(metric, self.n_classes_, self.f1_weights_, steps)
-
-    def _rules(self, allowed: Any = None) -> Rules:
-        """The rules for one call: its own tables or else the model's, and any nestings that they leave."""
-        check_is_fitted(self, "blend_")
-        tables = allowed_tables(self.coder_, self.allowed if allowed is None else allowed, self.combinations_)
-        nestings = []
-        if any(isinstance(given, str) and given == "auto" for given in (allowed, self.allowed)):
-            found = self._needs(self.nestings_, "allowed='auto'")
-            nestings = [one for one in found if not any({*one.targets} <= {*t.targets} for t in tables)]
-        rules = Rules(self.n_classes_, tables, nestings)
-        if not rules.fit_known(np.full((1, len(self.n_classes_)), -1), rules.tables).all():
-            raise ValueError("The tables in allowed contradict each other: no combination is in them all.")
-        return rules
-
-    def _pieces(self, X: Any, known: np.ndarray, rules: Rules) -> Iterator[tuple[slice, Any, Any]]:
-        """X a few thousand rows at a time: their positions, the rows, and their views."""
-        if len(clashing := np.flatnonzero(~rules.fit_known(known, rules.tables))):
-            raise ValueError(
-                f"The known labels of the row at position {clashing[0]} fit no combination in "
-                "allowed. Correct them, or allow that combination."
-            )
-        for rows in self._row_chunks(X.shape[0]):
-            part = take_rows(X, rows)
-            yield rows, part, self._prepare(part)
-
-    def _decide(
-        self, q: np.ndarray, known: np.ndarray, rules: Rules, decision: Decision, own: Any = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The best codes (n, d) and their confidence. `own` marks held-out rows, as in `distributions`."""
-        codes, confidence = np.empty(known.shape, dtype=np.intp), np.empty(known.shape)
-        informed = (known >= 0).any(axis=1) | bool(rules.tables) | (decision.metric == "example")
-        if not informed.all():  # for these rows the blend's probabilities stand
-            for rows, tables in rules.groups(known[~informed]):
-                at = np.flatnonzero(~informed)[rows]
-                codes[at], confidence[at] = decision.of_marginals(q[at], tables)
-        at = np.flatnonzero(informed)
-        own = own and tuple(part[at] for part in own)
-        for rows, joint, tables in self.dependence_.distributions(q[at], known[at], rules, own):
-            codes[at[rows]], confidence[at[rows]] = decision.of_joint(joint, tables)
-        return codes, confidence
-
-    def _conditioned(self, q: np.ndarray, known: np.ndarray, rules: Rules) -> np.ndarray:
-        """The blend's probabilities (n, sum K), given the known labels and the allowed combinations."""
-        proba, informed = q.copy(), np.flatnonzero((known >= 0).any(axis=1) | bool(rules.tables))
-        for at, joint, _ in self.dependence_.distributions(q[informed], known[informed], rules):
-            proba[informed[at]] = joint.marginals().clip(0, 1)
-        return proba
-
-    def _decide_held_out(
-        self, held: HeldOut, rows: np.ndarray, known: np.ndarray, rules: Rules, decision: Decision
-    ) -> tuple[np.ndarray, np.ndarray]:
-        return self._decide(held.proba[rows], known, rules, decision, (held.codes[rows], held.folds[rows]))
-
-    def _coverages(self, precision: float, told: np.ndarray, rules: Rules) -> list[Coverage]:
-        """Each target's threshold, for rows whose known targets are marked as in the rows of `told`."""
-        _check_precision(precision)
-        held = self._needs(self.held_out_, "a precision")
-        drawn = np.random.default_rng(0).integers(len(told), size=len(held.codes))
-        known = np.where(told[drawn], held.codes, -1)
-        rows = np.flatnonzero(rules.fit_known(known, rules.tables))
-        codes, confidence = self._decide_held_out(held, rows, known[rows], rules, self._decision())
-        right, asked = codes == held.codes[rows], (held.codes[rows] >= 0) & (known[rows] < 0)
-        weights, units = held.weights[rows], held.units[rows]
-        return [
-            find_threshold(confidence[at, j], right[at, j], weights[at], units[at], precision)
-            for j, at in enumerate(asked.T)
-        ]
-
-    def _estimate(self, held: HeldOut) -> dict[str, float]:
-        rules, scores = self._rules(), {}
-        steps = class_steps(self.coder_, self.ordered, numbers=self.metric == "mae")
-        for metric in (
-            ("hamming", "example", "macro_f1", "mae") if steps else ("hamming", "example", "macro_f1")
-        ):
-            rows = sample_rows(len(held.codes), _ESTIMATED_ROWS if metric == "example" else None, 0)
-            truth, weights = held.codes[rows], held.weights[rows]
-            decision = Decision(metric, self.n_classes_, self.f1_weights_, steps)
-            codes = self._decide_held_out(held, rows, np.full_like(truth, -1), rules, decision)[0]
-            if metric != "mae":
-                scores[metric] = METRICS[metric](
-                    np.where(truth < 0, np.nan, truth), codes, sample_weight=weights
-                )
-                continue
-            scored = {j: truth[:, j] >= 0 for j in steps if (truth[:, j] >= 0).any()}
-            errors = [
-                mean_steps(steps[j][truth[at, j]], steps[j][codes[at, j]], weights[at])
-                for j, at in scored.items()
-            ]
-            scores[metric] = float(np.mean(errors)) if errors else np.nan
-        return scores
-
-# %% ../../nbs/5_auto/26_classifier.ipynb #aa674b06
-class _AutoExplaining(_AutoDeciding):
-    """Puts explanations in the user's terms."""
-
-    memory_: Memory | None
-
-    def _named(self, table: pd.DataFrame, index: np.ndarray, *label_columns: str) -> pd.DataFrame:
-        """`table`, with names in place of the positions in `row`, `target` and the columns of codes."""
-        starts = np.array([block.start for block in class_blocks(self.n_classes_)])
-        classes = np.concatenate([np.fromiter(own.tolist(), dtype=object) for own in self.coder_.classes_])
-        labels = {name: classes[starts[table["target"]] + table[name]] for name in label_columns}
-        targets = np.fromiter(self.coder_.names_, dtype=object)[table["target"]]
-        return table.assign(row=index[table["row"]], target=targets, **labels).reset_index(drop=True)
-
-    def _proba_of_cells(self, cells: np.ndarray) -> np.ndarray:
-        table = pd.DataFrame(cells, columns=self.columns_in_).infer_objects()
-        return np.vstack(
-            list(map(self._blended, self._chunks(table if self.columns_in_ else table.to_numpy())))
+def answer(
+    model: "AutoMDCClassifier",
+    X: Any,
+    known: Any = None,
+    allowed: Any = None,
+    *,
+    precision: float | None = None,
+    k: int = 0,
+    draws: int = 0,
+    random_state: Any = None,
+) -> Answers:
+    """Every kind of answer comes from here, with one run of each member on a row."""
+    X, decider, parts = model._matched(X), model._decider(allowed), []
+    given, rng = known_codes(model.coder_, known, X.shape[0]), np.random.default_rng(draw_seed(random_state))
+    if len(clashing := np.flatnonzero(~decider.rules.fit_known(given, decider.rules.tables))):
+        raise ValueError(
+            f"The known labels of the row at position {clashing[0]} fit no combination in "
+            "allowed. Correct them, or allow that combination."
         )
+    is_sure = given >= 0
+    if precision is not None:
+        _check_precision(precision)
+        least = model.held_out_.thresholds(decider, precision, is_sure.any(axis=1))
+    for rows in model._row_chunks(X.shape[0]):
+        views = model._prepare(part := take_rows(X, rows))
+        scores = model.joint_.scores(views, model.ensemble_.predict(views))
+        parts.append(decider(scores, given[rows], k, draws, rng))
+        if precision is not None:
+            is_usual = ~model.memory_.strange(part, views, model.views_)
+            is_sure[rows] |= (parts[-1].confidence >= least[rows]) & is_usual[:, None]
+    return Answers(
+        model.coder_, X.index if isinstance(X, pd.DataFrame) else None, Decided.joined(parts), is_sure
+    )
 
-    def _effects(self, X: Any, codes: np.ndarray) -> pd.DataFrame:
-        memory = self._needs(self.memory_, "explain")
-        chosen = codes + [block.start for block in class_blocks(self.n_classes_)]
-        examples, texts = as_cells(memory.examples), []
-        cells = as_cells(X)
-        if isinstance(self.preparer_, FeaturePreparer):
-            texts, unused = inputs_of(self.preparer_, "text"), inputs_of(self.preparer_, "drop")
-            cells[:, unused] = examples[:, unused] = np.nan
-        return occlusion(self._proba_of_cells, cells, chosen, examples, texts)
-
-    def _cross_validated(self, X: Any, y: Any, groups: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Every row's probabilities from a copy of the model that didn't learn from it, and its codes."""
-        X, codes = self._matched(X), self.coder_.encode(y)
-        check_same_rows(X.shape[0], "y", len(codes))
-        kinds = list(getattr(self.preparer_, "kinds_", dict.fromkeys(range(X.shape[1]), "number")).values())
-        folds = deal_units(holdout_units(X, kinds, _check_groups(groups, len(codes))), 3, seed=0)
-        proba, blocks = np.zeros((len(codes), sum(self.n_classes_))), class_blocks(self.n_classes_)
-        coded = pd.DataFrame(codes).where(codes >= 0)
-        for fold in range(folds.max() + 1):
-            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            model = clone(self).set_params(metric="hamming", allowed=None, ordered=None)
-            model.fit(
-                take_rows(X, train),
-                coded.iloc[train],
-                groups=None if groups is None else np.asarray(groups)[train],
-            )
-            for block, seen, own in zip(
-                blocks, model.classes_, model.predict_proba(take_rows(X, test)), strict=True
-            ):
-                proba[np.ix_(test, block.start + seen.astype(int))] = own
-        return proba, codes
-
-# %% ../../nbs/5_auto/26_classifier.ipynb #ec77a446
+# %% ../../nbs/5_auto/26_classifier.ipynb #5d02e31e
 class FitNotice(UserWarning):
     """Auto found nested targets, or ran over its time budget."""
 
-# %% ../../nbs/5_auto/26_classifier.ipynb #71fbabb8
-class AutoMDCClassifier(_AutoExplaining):
-    """A blend of kernels, linear models and trees, with a model of how the targets depend on each other.
+
+_METRICS = ["hamming", "example", "macro_f1", "mae"]
+_MEMBERS_SHARE, _JOINT_SHARE = 0.55, 0.8  # of a time budget, by which each must have finished
+
+# %% ../../nbs/5_auto/26_classifier.ipynb #0ec4d4aa
+class AutoMDCClassifier(MDCClassifier):
+    """A blend of kernels, linear models and trees, joined into one distribution over all the targets.
 
     Parameters
     ----------
     metric : {"hamming", "example", "macro_f1", "mae"}, default="hamming"
-        The score that `predict` aims at. "mae" gives each ordered target's median. Like `allowed` and
-        `ordered`, it plays no part in learning, so it can be changed afterwards.
+        The score that `predict` aims at. "mae" gives each ordered target's median. Like `allowed`, it
+        plays no part in learning, so it can be changed afterwards.
+    members : list, optional
+        The learners to blend: any of "kernel ridge", "shared trees", "logistic", "LEFA neighbours",
+        "linear SVM" and "boosting", and any scikit-learn classifiers, each of which is fitted for each
+        target. The default is all six names.
     allowed : "auto", "seen", table, list of tables or None, default="auto"
         The combinations that may be predicted. "auto" keeps targets that are nested in the training rows
         nested. A table lists combinations, and a DataFrame may hold only some of the targets. "seen" means
         those of the fully labelled training rows.
     ordered : dict, optional
         The classes of ordered targets, lowest first, as in ``{"answer": ["never", "often"]}``. An ordered
-        Categorical needs no entry, nor do numbers.
+        Categorical needs no entry, nor do numbers. The order is used in learning, and by "mae".
     text_model : str or path, optional
         A sentence-transformers name or folder, whose embeddings describe the text columns too. It needs
         the `text` extra.
@@ -379,22 +181,20 @@ class AutoMDCClassifier(_AutoExplaining):
 
     _saved_as = "auto"
     views_: Views | None
-    blend_: Blend
-    held_out_: HeldOut | None
-    models_: dict[str, Any]
-    member_views_: list[str]
-    member_seconds_: list[float]
-    member_scores_: list[float]
+    ensemble_: Ensemble
+    joint_: JointModel
+    held_out_: HeldOut
+    memory_: Memory
     f1_weights_: np.ndarray
-    dependence_: LabelModel
     combinations_: np.ndarray
-    nestings_: list[Nesting] | None
+    nestings_: list[Nesting]
     estimated_scores_: dict[str, float]
 
     def __init__(
         self,
         metric: str = "hamming",
         *,
+        members: Sequence[Any] | None = None,
         allowed: Any = "auto",
         ordered: Any = None,
         text_model: Any = None,
@@ -405,6 +205,7 @@ class AutoMDCClassifier(_AutoExplaining):
         verbose: bool = False,
     ) -> None:
         self.metric = metric
+        self.members = members
         self.allowed = allowed
         self.ordered = ordered
         self.text_model = text_model
@@ -424,24 +225,69 @@ class AutoMDCClassifier(_AutoExplaining):
         groups : array of shape (n_rows,), optional
             Rows with one value, such as a patient's, are held out together. So are copies of a row.
         """
-        check_choice("metric", self.metric, ["hamming", "example", "macro_f1", "mae"])
-        budget: Any = np.inf if self.time_budget is None else self.time_budget
-        if isinstance(budget, bool) or not isinstance(budget, Real) or not float(budget) > 0:
-            raise ValueError(f"time_budget must be a positive number of seconds, or None, not {budget!r}.")
-        start, budget = time.perf_counter(), float(budget)
-        X, y, weights, groups, index = _useful_rows(X, y, sample_weight, groups)
+        check_choice("metric", self.metric, _METRICS)
+        if self.time_budget is not None:
+            check_positive("time_budget", self.time_budget)
+        start, budget, members = time.perf_counter(), self.time_budget or np.inf, chosen_members(self.members)
+        X, y, weights, groups, index = useful_rows(X, y, sample_weight, groups)
         with one_blas_thread():
-            task = self._make_task(X, y, weights, groups, start + _MEMBERS_SHARE * budget)
-            class_steps(self.coder_, self.ordered, numbers=self.metric == "mae")  # refuse before the work
-            allowed_tables(self.coder_, self.allowed, np.zeros((1, len(self.n_classes_))))
-            self._fit_task(task, index, start + budget)
+            task = self._task(X, y, weights, groups)
+            task.deadline, rows, sizes = start + _MEMBERS_SHARE * budget, task.judged, self.n_classes_
+            self.ensemble_, proba = run_members(task, members, self.verbose)
+            task.deadline, with_trees = (
+                start + _JOINT_SHARE * budget,
+                any(isinstance(one, BoostingMember) for one in members),
+            )
+            self.joint_, scores = fit_joint(task, proba, with_trees)
+            units = pd.factorize(task.units[rows])[0]
+            self.held_out_ = held = HeldOut(
+                scores, task.codes[rows], task.weights[rows], units, index[rows % len(index)]
+            )
+            self.f1_weights_ = f1_weights(
+                proba, held.codes, sizes, task.priors * len(task.codes), held.weights
+            )
+            self.combinations_ = np.unique(task.codes[(task.codes >= 0).all(axis=1)].astype(np.int16), axis=0)
+            free = Decider(self.joint_, Rules(sizes), Decision("hamming", sizes, self.f1_weights_))
+            self.nestings_ = held.harmless(find_nestings(task.codes, sizes), free)
             self.memory_ = Memory.of(X, index, task.views, self.views_, task.seed)
-            self.estimated_scores_ = self._estimate(self._needs(self.held_out_, "fit"))
+            self.estimated_scores_ = held.estimates(self._decider())
         self._say_what_happened(time.perf_counter() - start, budget)
         return self
 
+    def _task(self, X: Any, y: Any, weights: np.ndarray, groups: Any) -> Task:
+        compact, codes = self._prepare_fit(X, y, groups)
+        views, self.views_, kinds = {"compact": compact, "trees": compact}, None, None
+        if isinstance(self.preparer_, FeaturePreparer):
+            kinds = list(self.preparer_.kinds_.values())
+            if self.preparer_.robust and not sparse.issparse(X):
+                self.views_ = Views(self.preparer_, self.text_model)
+                views = self.views_.fit_transform(X, compact, sum(self.n_classes_))
+        if self.text_model is not None and self.views_ is None:
+            raise ValueError(
+                "text_model needs a table, and preprocess='auto' or FeaturePreparer(robust=True)."
+            )
+        if kinds is None or is_sparse(X):
+            units = holdout_units(compact, ["number"] * compact.shape[1], groups)
+        else:
+            units = holdout_units(X, kinds, groups)
+        if groups is not None and not units.any():
+            raise ValueError(
+                "groups leaves no rows to hold out: all are in one group, or copies link them all."
+            )
+        rows = np.arange(len(codes)) if len(codes) > 1 else np.zeros(2, dtype=int)  # a lone row serves twice
+        units = units if units.any() else np.arange(len(rows))
+        views = views if len(codes) > 1 else {name: view[rows] for name, view in views.items()}
+        allowed_tables(self.coder_, self.allowed, codes[:1])  # refuse a bad table before the work
+        task = Task(views, codes[rows], self.n_classes_, weights[rows], units, draw_seed(self.random_state))
+        task.categories = self.views_.categories_ if self.views_ else ()
+        task.steps, task.n_jobs = self._steps(), effective_n_jobs(self.n_jobs)
+        return task
+
+    def _steps(self) -> dict[int, np.ndarray]:
+        return class_steps(self.coder_, self.ordered, needed=self.metric == "mae")
+
     def _say_what_happened(self, seconds: float, budget: float) -> None:
-        if self._rules().nestings:
+        if self._decider().rules.nestings:
             found = ", ".join(f"{row.target!r} in {row.parent!r}" for row in self.nested_.itertuples())
             warnings.warn(
                 f"These targets are nested, and predictions will keep them so: {found}. "
@@ -456,6 +302,27 @@ class AutoMDCClassifier(_AutoExplaining):
                 FitNotice,
                 stacklevel=3,
             )
+
+    def _prepare(self, X: Any) -> Any:
+        """Every view of new rows."""
+        compact = super()._prepare(X)
+        if self.views_ is None:
+            return {"compact": compact, "trees": compact}
+        return self.views_.transform(self._matched(X), compact)
+
+    def _decider(self, allowed: Any = None) -> Decider:
+        """The rules for one call are its own tables or else the model's, and any nestings that they leave."""
+        check_is_fitted(self, "joint_")
+        check_choice("metric", self.metric, _METRICS)
+        tables = allowed_tables(self.coder_, self.allowed if allowed is None else allowed, self.combinations_)
+        is_auto = any(isinstance(given, str) and given == "auto" for given in (allowed, self.allowed))
+        nestings = [one for one in self.nestings_ if not any({*one.targets} <= {*t.targets} for t in tables)]
+        rules = Rules(self.n_classes_, tables, nestings if is_auto else [])
+        if not rules.fit_known(np.full((1, len(self.n_classes_)), -1), rules.tables).all():
+            raise ValueError("The tables in allowed contradict each other: no combination is in them all.")
+        return Decider(
+            self.joint_, rules, Decision(self.metric, self.n_classes_, self.f1_weights_, self._steps())
+        )
 
     def predict(
         self, X: Any, *, known: Any = None, allowed: Any = None, precision: float | None = None
@@ -474,31 +341,16 @@ class AutoMDCClassifier(_AutoExplaining):
             Leave a label missing unless held-out rows support this precision for its target, with 90%
             confidence, and the row is like the training rows. `coverage` says how many that leaves.
         """
-        X, rules = self._matched(X), self._rules(allowed)
-        decision, given = self._decision(), known_codes(self.coder_, known, X.shape[0])
-        codes, answered = np.empty_like(given), given >= 0
-        if precision is not None:
-            thresholds = [one.threshold for one in self._coverages(precision, given >= 0, rules)]
-        for rows, part, views in self._pieces(X, given, rules):
-            codes[rows], confidence = self._decide(self._blended(views), given[rows], rules, decision)
-            if precision is not None:
-                strange = self._needs(self.memory_, "a precision").strange(part, views, self.views_)
-                answered[rows] |= (confidence >= thresholds) & ~strange[:, None]
-        labels = self.coder_.decode(codes, X.index if isinstance(X, pd.DataFrame) else None)
-        return labels if precision is None else with_gaps(labels, answered)
+        found = answer(self, X, known, allowed, precision=precision)
+        return found.labels if precision is None else with_gaps(found.labels, found.is_sure)
 
     def predict_proba(self, X: Any, *, known: Any = None, allowed: Any = None) -> Any:
         """Calibrated probabilities: one array of shape (n_rows, n_classes) per target, as in `classes_`.
 
-        `known` and `allowed` are as in `predict`. With no known labels and no table of your own, these are
-        the blend's probabilities. They don't depend on `metric`, so `predict` is sure to give each target's
-        likeliest class only with "hamming", and no nesting or table.
+        `known` and `allowed` are as in `predict`. A class's probability is the sum over the combinations
+        that hold it, as `predict_top_k` gives them. It doesn't depend on `metric`.
         """
-        X, rules = self._matched(X), self._rules(allowed)
-        given = known_codes(self.coder_, known, X.shape[0])
-        proba = np.empty((len(given), sum(self.n_classes_)))
-        for rows, _, views in self._pieces(X, given, rules):
-            proba[rows] = self._conditioned(self._blended(views), given[rows], rules)
+        proba = answer(self, X, known, allowed).decided.proba
         return self._per_target([own.copy() for own in split_blocks(proba, self.n_classes_)])
 
     def predict_top_k(self, X: Any, k: int = 3, *, known: Any = None, allowed: Any = None) -> pd.DataFrame:
@@ -512,20 +364,28 @@ class AutoMDCClassifier(_AutoExplaining):
             fewer than `k` lines if fewer combinations are possible.
         """
         check_count("k", k)
-        X, rules, found = self._matched(X), self._rules(allowed), []
-        given = known_codes(self.coder_, known, X.shape[0])
-        for rows, _, views in self._pieces(X, given, rules):
-            for at, joint, _ in self.dependence_.distributions(self._blended(views), given[rows], rules, k=k):
-                codes, logs = joint.top_k(k)
-                row, rank = np.nonzero(np.isfinite(logs))
-                found.append((rows.start + at[row], rank + 1, codes[row, rank], logs[row, rank]))
-        row, rank, codes, logs = (np.concatenate(part) for part in zip(*found, strict=True))
-        table, name = pd.DataFrame(self.coder_.decode(codes)), "probability"
-        while name in table.columns:
-            name += "_"
-        table[name] = np.exp(logs).clip(max=1)
-        index = pd.MultiIndex.from_arrays([_row_labels(X)[row], rank], names=["row", "rank"])
-        return table.set_axis(index).iloc[np.lexsort((rank, row))]
+        return answer(self, X, known, allowed, k=k).top
+
+    def sample(self, X: Any, n: int = 5, known: Any = None, random_state: Any = None) -> list[Any]:
+        """Draw whole combinations of labels, each as often as the model thinks it likely.
+
+        Parameters
+        ----------
+        X : table of shape (n_rows, n_features)
+        n : int, default=5
+            The draws for each row.
+        known : table, optional
+            Labels that are already known, as in `predict`. Every draw keeps them.
+        random_state : int, RandomState or None, default=None
+            Seeds the draws.
+
+        Returns
+        -------
+        list of n tables of shape (n_rows, n_targets)
+            Each in the form of the training labels.
+        """
+        check_count("n", n)
+        return answer(self, X, known, draws=n, random_state=random_state).draws
 
     def coverage(self, precision: float = 0.95) -> pd.DataFrame:
         """What `predict(X, precision=precision)` can be expected to answer, going by held-out rows.
@@ -537,14 +397,15 @@ class AutoMDCClassifier(_AutoExplaining):
             `precision`, its `lower_bound` with 90% confidence, and a `note`. Where nothing can be answered,
             the threshold is infinite and the note says so.
         """
-        rules = self._rules()
-        found = self._coverages(precision, np.zeros((1, len(self.n_classes_)), dtype=bool), rules)
+        _check_precision(precision)
+        decider = self._decider()
+        found = self.held_out_.coverages(decider, precision, told=False)
         table = pd.DataFrame(found, pd.Index(self.coder_.names_, name="target", tupleize_cols=False))
         none = f"none: held-out rows don't support {100 * precision:g}%"
         return table.assign(note=np.where(table["answered"] > 0, f"with {CONFIDENCE:.0%} confidence", none))
 
     def explain(self, X: Any, *, top: int | None = 5) -> pd.DataFrame:
-        """The columns and words that most moved the whole blend's probability of each predicted label.
+        """The columns and words that most moved the model's probability of each predicted label.
 
         Returns
         -------
@@ -553,16 +414,7 @@ class AutoMDCClassifier(_AutoExplaining):
             `effect`: the probability that is lost when the value is replaced by typical ones, or the word
             is deleted. A negative effect speaks against the label.
         """
-        if top is not None:
-            check_count("top", top)
-        X = self._matched(X)
-        codes = self.coder_.encode(self.predict(X))
-        table = self._effects(X, codes)
-        table = table.iloc[np.lexsort((-table["effect"].abs(), table["target"], table["row"]))]
-        table = table.groupby(["row", "target"]).head(len(table) if top is None else top)
-        table.insert(2, "label", codes[table["row"], table["target"]])
-        names = np.fromiter(self.columns_in_ or range(X.shape[1]), dtype=object)
-        return self._named(table.assign(column=names[table["column"]]), _row_labels(X), "label")
+        return explanations(self, X, top)
 
     def similar_rows(self, X: Any, k: int = 5) -> pd.DataFrame:
         """Each row's `k` nearest training rows, by their distance in the prepared features.
@@ -573,19 +425,7 @@ class AutoMDCClassifier(_AutoExplaining):
             Indexed by `row` and `rank`, with the `training_row` (its index, or its position) and the
             `distance`. Of a very large training table only a sample is searched, with a warning.
         """
-        check_count("k", k)
-        X, memory = self._matched(X), self._needs(self.memory_, "similar_rows")
-        if len(memory.index) < memory.n_rows:
-            warnings.warn(
-                f"Only {len(memory.index):,} of the {memory.n_rows:,} training rows are kept.", stacklevel=2
-            )
-        found = [memory.nearest(views, k) for views in self._chunks(X)]
-        near, distances = (np.vstack(part) for part in zip(*found, strict=True))
-        row, rank = np.indices(near.shape).reshape(2, -1)
-        index = pd.MultiIndex.from_arrays([_row_labels(X)[row], rank + 1], names=["row", "rank"])
-        return pd.DataFrame(
-            {"training_row": memory.index[near.ravel()], "distance": distances.ravel()}, index
-        )
+        return nearest_in_training(self, X, k)
 
     def label_issues(self, X: Any = None, y: Any = None, groups: Any = None) -> pd.DataFrame:
         """The training labels that held-out predictions contradict, the likeliest mistake first.
@@ -601,45 +441,24 @@ class AutoMDCClassifier(_AutoExplaining):
         DataFrame
             The `row`, the `target`, its `label`, the `suggested` class and that class's `probability`.
         """
-        check_is_fitted(self, "blend_")
-        if X is not None or y is not None:
-            (proba, codes), index = self._cross_validated(X, y, groups), _row_labels(as_table(X))
-        else:
-            held, n_rows = self._needs(self.held_out_, "label_issues"), self._needs(self.memory_, "it").n_rows
-            proba, codes, index = held.proba, held.codes, held.index
-            if len(index) < n_rows:
-                warnings.warn(
-                    f"Only {len(index):,} of the {n_rows:,} training rows were held out, so only they are "
-                    "checked. To check them all, call label_issues(X, y).",
-                    stacklevel=2,
-                )
-        return self._named(disagreements(proba, codes, self.n_classes_), index, "label", "suggested")
+        return doubted_labels(self, X, y, groups)
 
     @property
     def weights_(self) -> pd.DataFrame:
         targets = pd.Index(self.coder_.names_, name="target", tupleize_cols=False)
-        return pd.DataFrame(self.blend_.weights, targets, pd.Index(list(self.models_), name="member"))
+        names = pd.Index([member.name for member in self.ensemble_.members], name="member")
+        return pd.DataFrame(self.ensemble_.blend.weights, targets, names)
 
     @property
     def members_(self) -> pd.DataFrame:
-        weights = self.weights_.mean().to_frame("weight")
-        return weights.assign(hamming=self.member_scores_, seconds=self.member_seconds_)
+        table = self.weights_.mean().to_frame("weight")
+        table[["hamming", "seconds"]] = [
+            (member.hamming, member.seconds) for member in self.ensemble_.members
+        ]
+        return table
 
     @property
     def nested_(self) -> pd.DataFrame:
         names = self.coder_.names_
-        found = [(names[one.targets[0]], names[one.targets[1]], one.strays) for one in self.nestings_ or ()]
+        found = [(names[one.targets[0]], names[one.targets[1]], one.strays) for one in self.nestings_]
         return pd.DataFrame(found, columns=["target", "parent", "strays"])
-
-# %% ../../nbs/5_auto/26_classifier.ipynb #8fd719e9
-def labels_and_proba(model: AutoMDCClassifier, X: Any, known: Any = None) -> tuple[Any, list[np.ndarray]]:
-    """What `model.predict` gives, and each target's probabilities from `model.predict_proba`."""
-    X, rules, decision = model._matched(X), model._rules(), model._decision()
-    given = known_codes(model.coder_, known, X.shape[0])
-    codes, proba = np.empty_like(given), np.empty((len(given), sum(model.n_classes_)))
-    for rows, _, views in model._pieces(X, given, rules):
-        q = model._blended(views)
-        codes[rows] = model._decide(q, given[rows], rules, decision)[0]
-        proba[rows] = model._conditioned(q, given[rows], rules)
-    labels = model.coder_.decode(codes, X.index if isinstance(X, pd.DataFrame) else None)
-    return labels, split_blocks(proba, model.n_classes_)

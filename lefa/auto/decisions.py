@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .allowed import Allowed, overlap
-from .joint import Joint
-from .pairwise import Chained, Pairwise
+from .chain import Chain, Scores
+from .search import Distribution, Guide
 from ..core.arrays import row_chunks
-from ..core.targets import class_blocks, likeliest, normalize_blocks
+from ..core.targets import class_blocks, likeliest
 
 # %% ../../nbs/5_auto/07_decisions.ipynb #577dbc68
 def ordinal_gains(q: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -34,10 +34,11 @@ def best_allowed(gains: np.ndarray, tables: Sequence[Allowed], n_classes: list[i
         blocks = class_blocks(n_classes)
         losses = np.hstack([gains[:, b] - gains[:, b].max(axis=1, keepdims=True) for b in blocks])
         peaked = np.exp(_SHARPNESS * np.maximum(losses, -_LARGEST_LOSS)) * np.isfinite(gains)
-        search = Chained(
-            Pairwise(n_classes), normalize_blocks(peaked, n_classes), np.full_like(codes, -1), tables
-        )
-        return search.top_k(1)[0][:, 0]
+        order = list(range(len(n_classes)))
+        guides, unknown = [Guide(table, order, n_classes) for table in tables], np.full_like(codes, -1)
+        return Distribution(Chain(n_classes, order, {}), Scores(peaked), unknown, [order], guides).top_k(1)[
+            0
+        ][:, 0]
     for table in tables:
         columns = table.columns(n_classes)  # (A, sum K)
         for rows in row_chunks(len(gains), len(table.options)):
@@ -61,15 +62,8 @@ class Decision:
             gains[:, block] = ordinal_gains(q[:, block], steps)
         return np.where(q > 0, gains, -np.inf)
 
-    def of_marginals(self, q: np.ndarray, tables: Sequence[Allowed] = ()) -> tuple[np.ndarray, np.ndarray]:
-        """Codes (n, d) and their confidence, for any metric but "example"."""
-        return self._with_confidence(best_allowed(self.gains(q), tables, self.n_classes), q)
-
-    def of_joint(self, joint: Joint | Chained, tables: Sequence[Allowed]) -> tuple[np.ndarray, np.ndarray]:
+    def best(self, distribution: Distribution, proba: np.ndarray, tables: Sequence[Allowed]) -> np.ndarray:
+        """The best codes (n, d), for a distribution whose marginals are `proba`."""
         if self.metric == "example":
-            return self._with_confidence(joint.top_k(1)[0][:, 0], joint.marginals())
-        return self.of_marginals(joint.marginals(), tables)
-
-    def _with_confidence(self, codes: np.ndarray, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        starts = [block.start for block in class_blocks(self.n_classes)]
-        return codes, np.take_along_axis(q, codes + starts, axis=1)
+            return distribution.top_k(1)[0][:, 0]
+        return best_allowed(self.gains(proba), tables, self.n_classes)

@@ -7,74 +7,42 @@ __all__ = []
 
 # %% ../../nbs/5_auto/02_members.ipynb #43d74882
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
-from .fitted import Booster, Trees, Vote
-from ..core.arrays import Matrix, to_dense
-from ..core.sampling import deal_units, sample_every_class, sample_rows
-from ..core.targets import class_blocks, class_priors, one_hot, sparse_one_hot
-from ..learners.boosting import Boosting, from_lightgbm, telling_columns
+from .fitted import Predictor, Probabilities, Trees, Vote
+from .task import Task
+from .trials import Learner, TreeLearner, Trial
+from ..base.inner import BaseClassifier
+from ..core.arrays import Matrix
+from ..core.checks import check_choice
+from ..core.sampling import sample_every_class, sample_rows
+from ..core.targets import class_blocks, sparse_one_hot
 from ..learners.forest import grow_forest
 from ..learners.landmarks import count_landmarks, fit_landmarks, tune_kernel
 from ..learners.linear import Linear, LogisticProblem, fit_svm
 
-# %% ../../nbs/5_auto/02_members.ipynb #8ec86d14
-JUDGED_ROWS = 3000
-
-
-def holdout_folds(units: np.ndarray, seed: int) -> np.ndarray:
-    """Each row's fold, or -1 for a row that is never held out. A unit's rows stay together."""
-    folds = deal_units(units, max(3, round(len(units) / JUDGED_ROWS)), seed)
-    sizes = np.bincount(folds)
-    enough = np.cumsum(sizes) - sizes >= 0.9 * JUDGED_ROWS  # in the folds before this one
-    return np.where(enough[folds], -1, folds)
-
-# %% ../../nbs/5_auto/02_members.ipynb #7aa11223
-@dataclass(eq=False)
-class Task:
-    views: dict[str, Matrix]
-    codes: np.ndarray  # (n, d)
-    n_classes: list[int]
-    weights: np.ndarray  # (n,), with a mean of 1
-    units: np.ndarray  # (n,), at least two different ones
-    seed: int = 0
-    deadline: float = np.inf  # on the clock of time.perf_counter
-    folds: np.ndarray = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.folds = holdout_folds(self.units, self.seed)
-        self.judged = np.flatnonzero(self.folds >= 0)
-        self.priors = class_priors(self.codes, self.n_classes, self.weights)
-
-    def rows(self, most: int) -> np.ndarray:
-        """About `most` rows with some of every class, and all the held-out ones, in order."""
-        return np.union1d(sample_every_class(self.codes, most, self.seed, least=20), self.judged)
-
-    def is_for_the_svm(self) -> bool:
-        """Whether there are wide features and many classes, where other members are slow and add little."""
-        return "wide" in self.views and sum(self.n_classes) > 100
-
-    def errors(self, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """The one-hot labels less `scores` (rows, sum K), with 0 across a missing label."""
-        known = np.repeat(self.codes[rows] >= 0, self.n_classes, axis=1)
-        return (one_hot(self.codes[rows], self.n_classes) - scores) * known
-
 # %% ../../nbs/5_auto/02_members.ipynb #874fdd7f
+class Learned(NamedTuple):
+    predictor: Predictor
+    held_out: np.ndarray  # (judged rows, sum K): scores from a predictor that did not learn from the row
+    by_folds: np.ndarray | None = None  # the same, with its whole fold left out, for a stacked member
+
+
 class Member:
+    """A cheap member, which learns all the targets at once."""
+
     name: str
     view: str
 
     def suits(self, task: Task) -> bool:
         return True
 
-    def fit(self, task: Task) -> tuple[Any, np.ndarray]:
-        """A model with `predict(X)`, and its held-out scores (judged rows, sum K)."""
+    def fit(self, task: Task) -> Learned:
         raise NotImplementedError
 
 # %% ../../nbs/5_auto/02_members.ipynb #ab1d2fc6
@@ -82,7 +50,7 @@ class KernelRidgeMember(Member):
     name, view = "kernel ridge", "compact"
     most_rows, fewest_landmarks = 100_000, 200
 
-    def fit(self, task: Task) -> tuple[Any, np.ndarray]:
+    def fit(self, task: Task) -> Learned:
         rows = task.rows(self.most_rows)
         X, T = task.views[self.view][rows], task.errors(rows, task.priors)
         T /= np.repeat((task.codes[rows] >= 0).mean(axis=0), task.n_classes)  # makes up for missing labels
@@ -104,9 +72,7 @@ class KernelRidgeMember(Member):
             affordable = max(task.deadline - now, 0) / 2 / (now - start)  # as a multiple of that fit
             if (size := min(size, int(small * affordable**0.5))) > small:
                 model, held_out = fit_with(size)
-        model = replace(model, intercept=task.priors)
-        task.views[self.name] = held_out[1] + task.priors  # by folds, for the neighbours below
-        return model, held_out[0] + task.priors
+        return Learned(replace(model, intercept=task.priors), *(own + task.priors for own in held_out))
 
     def _tune(self, task: Task, rows: np.ndarray, X: Matrix, T: np.ndarray) -> Any:
         """Tunes on at most 100 classes of the largest target, so that a small sample repeats them."""
@@ -141,7 +107,7 @@ class LogisticMember(Member):
     def suits(self, task: Task) -> bool:
         return sum(task.n_classes) <= (self.most_beside_svm if "wide" in task.views else self.most_classes)
 
-    def fit(self, task: Task) -> tuple[Any, np.ndarray]:
+    def fit(self, task: Task) -> Learned:
         rows, X = task.rows(self.most_rows), task.views[self.view]
         problem = LogisticProblem(X[rows], task.codes[rows], task.n_classes, task.weights[rows])
         penalties, folds = choose_penalties(task, problem, rows), task.folds[task.judged]
@@ -150,7 +116,7 @@ class LogisticMember(Member):
             W = problem.solve(np.flatnonzero(task.folds[rows] != fold), penalties, deadline=task.deadline)
             held_out[folds == fold] = problem.model(W).predict(X[task.judged[folds == fold]])
         W = problem.solve(np.arange(len(rows)), penalties, W, deadline=task.deadline)
-        return problem.model(W), held_out
+        return Learned(problem.model(W), held_out)
 
 # %% ../../nbs/5_auto/02_members.ipynb #5567e32c
 class ExtraTreesMember(Member):
@@ -160,7 +126,7 @@ class ExtraTreesMember(Member):
     def suits(self, task: Task) -> bool:
         return not task.is_for_the_svm()
 
-    def fit(self, task: Task) -> tuple[Any, np.ndarray]:
+    def fit(self, task: Task) -> Learned:
         rows = task.rows(self.most_rows)
         X, n = task.views[self.view][rows], len(rows)
         forest, leaves = grow_forest(
@@ -176,7 +142,7 @@ class ExtraTreesMember(Member):
             deadline=task.deadline,
         )
         trees = Trees([forest], task.n_classes, task.priors)
-        return trees, trees.proba([leaves[np.searchsorted(rows, task.judged)]])
+        return Learned(trees, trees.proba([leaves[np.searchsorted(rows, task.judged)]]))
 
 # %% ../../nbs/5_auto/02_members.ipynb #d864b58e
 class NeighborsMember(Member):
@@ -186,100 +152,113 @@ class NeighborsMember(Member):
     def suits(self, task: Task) -> bool:
         return len(task.judged) >= 20 and sum(task.n_classes) <= self.most_classes
 
-    def fit(self, task: Task) -> tuple[Any, np.ndarray]:
+    def fit(self, task: Task) -> Learned:
         points, rows = task.views[self.view], task.judged
         labels = sparse_one_hot(task.codes[rows], task.n_classes).multiply(task.weights[rows, None]).tocsr()
         vote = Vote(points, labels, task.n_classes, task.priors, min(self.most_neighbors, len(rows) // 4))
-        return vote, vote.predict(points, task.units[rows])
-
-# %% ../../nbs/5_auto/02_members.ipynb #2cf1a501
-@dataclass(eq=False)
-class Trial:
-    """One fold of one target."""
-
-    target: int
-    train: np.ndarray  # positions of rows with this label
-    check: np.ndarray
-    helps: Callable[[np.ndarray], bool]  # whether probabilities for `check` add to the blend
-    deadline: float = np.inf
-
-
-def adds_to(blend: np.ndarray, newcomer: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> bool:
-    """Whether equation (1) holds, for one target's probabilities (n, K) and codes (n,)."""
-    truth = one_hot(labels[:, None], [blend.shape[1]])
-    gains = weights * ((truth - blend) * (newcomer - blend)).sum(axis=1)
-    return bool(gains.sum() > np.sqrt(np.sum(gains**2)))
+        return Learned(vote, vote.predict(points, task.units[rows]))
 
 # %% ../../nbs/5_auto/02_members.ipynb #1d9a3fcb
 class TargetMember:
+    """A costly member, which learns one target at a time."""
+
     name: str
     view: str
+    on_trial = True  # whether it must add to the blend to be kept
 
-    def suits(self, task: Task, target: int) -> bool:
-        return self.view in task.views
-
-    def try_fold(self, task: Task, trial: Trial) -> tuple[np.ndarray, float]:
-        """Probabilities (rows of `trial.check`, K), and the setting that gave them."""
+    def learner(self, task: Task, target: int) -> Learner | None:
+        """What learns this target; None if the member doesn't suit it."""
         raise NotImplementedError
 
-    def fit_target(self, task: Task, target: int, rows: np.ndarray, setting: float) -> Any:
-        """A model of one target, with `predict(X)`."""
-        raise NotImplementedError
+
+class BoostingMember(TargetMember):
+    name, view = "boosting", "trees"
+
+    def learner(self, task: Task, target: int) -> Learner | None:
+        if task.is_for_the_svm():
+            return None
+        return TreeLearner(task, target, task.views[self.view], task.tree_columns(target), task.categories)
+
+# %% ../../nbs/5_auto/02_members.ipynb #ee74c5b5
+class _SVMLearner(Learner):
+    most_rows = 500_000
+
+    def try_fold(self, trial: Trial) -> tuple[Predictor, float]:
+        model = self.fit(trial.train, 1.0, trial.deadline)
+        seen = trial.check[np.isin(self.y[trial.check], self.y[trial.train])]
+        (margins,) = model.scores(self.X[seen])
+
+        def loss(scale: float) -> float:
+            return -log_softmax(scale * margins, axis=1)[np.arange(len(seen)), self.y[seen]].sum()
+
+        scale = float(minimize_scalar(loss, bounds=(0.5, 12), options={"xatol": 0.1}).x)
+        return Linear([scale * model.weights[0]]), scale
+
+    def fit(self, rows: np.ndarray, setting: float, deadline: float) -> Linear:
+        return Linear(
+            [setting * fit_svm(self.X[rows], self.y[rows], self.n_classes, self.weights[rows], self.seed)]
+        )
 
 
 class SVMMember(TargetMember):
     name, view = "linear SVM", "wide"
 
-    def try_fold(self, task: Task, trial: Trial) -> tuple[np.ndarray, float]:
-        model = self.fit_target(task, trial.target, trial.train, 1.0)
-        (margins,), y = model.scores(task.views[self.view][trial.check]), task.codes[:, trial.target]
-        seen = np.isin(y[trial.check], y[trial.train])
+    def learner(self, task: Task, target: int) -> Learner | None:
+        return _SVMLearner(task, target, task.views[self.view]) if self.view in task.views else None
 
-        def loss(scale: float) -> float:
-            logs = log_softmax(scale * margins[seen], axis=1)
-            return -logs[np.arange(len(logs)), y[trial.check][seen]].sum()
+# %% ../../nbs/5_auto/02_members.ipynb #ea3fb8e1
+class _ClassifierLearner(Learner):
+    def __init__(self, task: Task, target: int, X: Matrix, estimator: Any) -> None:
+        super().__init__(task, target, X)
+        self.estimator = estimator
 
-        scale = float(minimize_scalar(loss, bounds=(0.5, 12), options={"xatol": 0.1}).x)
-        return softmax(scale * margins, axis=1), scale
+    def fit(self, rows: np.ndarray, setting: float, deadline: float) -> Predictor:
+        weights = self.weights[rows] if np.ptp(self.weights) else None
+        inner = BaseClassifier(self.estimator, [self.n_classes], self.seed)
+        return Probabilities(inner.fit(self.X[rows], self.y[rows, None], weights))
 
-    def fit_target(self, task: Task, target: int, rows: np.ndarray, setting: float) -> Linear:
-        X, y = task.views[self.view][rows], task.codes[rows, target]
-        return Linear([setting * fit_svm(X, y, task.n_classes[target], task.weights[rows], task.seed)])
 
-# %% ../../nbs/5_auto/02_members.ipynb #ee74c5b5
-class BoostingMember(TargetMember):
-    name, view = "boosting", "trees"
-    first_look, most_steps, patience, most_classes = 15, 150, 6, 40
+@dataclass(eq=False)
+class ClassifierMember(TargetMember):
+    """Any scikit-learn classifier. It was asked for, so it has no trial to pass."""
 
-    def suits(self, task: Task, target: int) -> bool:
-        return task.n_classes[target] <= self.most_classes and not task.is_for_the_svm()
+    name: str
+    estimator: Any
+    view, on_trial = "compact", False
 
-    def try_fold(self, task: Task, trial: Trial) -> tuple[np.ndarray, float]:
-        boosting, columns = self._start(task, trial.target, trial.train)
-        new = to_dense(task.views[self.view][trial.check][:, columns])
-        boosting.watch(new, task.codes[trial.check, trial.target], task.weights[trial.check])
-        losses = [boosting.step()]
-        while len(losses) < self.most_steps and time.perf_counter() < trial.deadline:
-            stalled = len(losses) > self.patience and losses[-1] > 0.999 * losses[-1 - self.patience]
-            if stalled or (len(losses) == self.first_look and not trial.helps(boosting.predict(new))):
-                break
-            losses.append(boosting.step())
-        best = int(np.argmin(losses)) + 1
-        return boosting.predict(new, best), best
-
-    def fit_target(self, task: Task, target: int, rows: np.ndarray, setting: float) -> Booster:
-        boosting, columns = self._start(task, target, rows)
-        for _ in range(round(1.2 * setting)):  # more rows bear more steps
-            boosting.step()
-        shares = task.priors[class_blocks(task.n_classes)[target]]
-        return Booster(shares, columns, np.arange(len(shares)), from_lightgbm(boosting.booster))
-
-    def _start(self, task: Task, target: int, rows: np.ndarray) -> tuple[Boosting, np.ndarray]:
-        X, y, k = task.views[self.view][rows], task.codes[rows, target], task.n_classes[target]
-        columns = telling_columns(X, y, k)
-        return Boosting(to_dense(X[:, columns]), y, k, task.weights[rows], task.seed), columns
+    def learner(self, task: Task, target: int) -> Learner | None:
+        return _ClassifierLearner(task, target, task.views[self.view], self.estimator)
 
 # %% ../../nbs/5_auto/02_members.ipynb #24bc1981
-CHEAP_MEMBERS: list[Member] = [KernelRidgeMember(), ExtraTreesMember(), LogisticMember()]
-STACKED_MEMBERS: list[Member] = [NeighborsMember()]
-COSTLY_MEMBERS: list[TargetMember] = [SVMMember(), BoostingMember()]
+MEMBERS: tuple[Member | TargetMember, ...] = (
+    KernelRidgeMember(),
+    ExtraTreesMember(),
+    LogisticMember(),
+    NeighborsMember(),
+    SVMMember(),
+    BoostingMember(),
+)
+
+
+def chosen_members(members: Any) -> list[Member | TargetMember]:
+    """The members that the argument `members` asks for."""
+    by_name = {member.name: member for member in MEMBERS}
+    if members is None:
+        return list(MEMBERS)
+    if not isinstance(members, list | tuple) or not members:
+        raise ValueError(f"members must be a list of names and classifiers, or None, not {members!r}.")
+    chosen: dict[str, Member | TargetMember] = {}
+    for member in members:
+        if isinstance(member, str):
+            check_choice("Each name in members", member, list(by_name))
+            member = by_name[member]
+        elif not isinstance(member, Member | TargetMember):
+            name = type(member).__name__
+            member = ClassifierMember(f"{name} {len(chosen) + 1}" if name in chosen else name, member)
+        chosen[member.name] = member
+    for member in chosen.values():
+        if member.view in by_name and member.view not in chosen:
+            raise ValueError(
+                f"The member {member.name!r} reads the scores of {member.view!r}. Add it to members."
+            )
+    return list(chosen.values())

@@ -5,41 +5,39 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/5_auto/21_schedule.ipynb #6666f36d
+# %% ../../nbs/5_auto/21_schedule.ipynb #28e3c587
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from .blend import Blend
-from .fitted import ByTarget
-from lefa.auto.members import (
-    CHEAP_MEMBERS,
-    COSTLY_MEMBERS,
-    STACKED_MEMBERS,
-    Member,
-    TargetMember,
-    Task,
-    Trial,
-    adds_to,
-)
+from .fitted import ByTarget, Ensemble, FittedMember, Predictor
+from .members import Member, TargetMember
+from .task import Task
+from .trials import run_trial
 from ..core.hardware import in_threads
-from ..core.sampling import sample_every_class
-from ..core.targets import class_blocks, split_blocks
+from ..core.targets import class_blocks, likeliest, split_blocks
 
-# %% ../../nbs/5_auto/21_schedule.ipynb #3131e46c
+# %% ../../nbs/5_auto/21_schedule.ipynb #03a3490d
 @dataclass(eq=False)
 class Result:
     """What came of one member."""
 
     member: Member | TargetMember
-    model: Any
+    predictor: Predictor
     held_out: np.ndarray  # (judged rows, sum K)
     ran: np.ndarray  # (d,): the targets that it learned
     seconds: float
+    by_folds: np.ndarray | None = None
+
+    def fitted(self, task: Task) -> FittedMember:
+        codes = task.codes[task.judged]
+        counted = (codes >= 0) * self.ran * task.weights[task.judged, None]
+        hamming = np.average(likeliest(self.held_out, task.n_classes) == codes, weights=counted)
+        return FittedMember(self.member.name, self.member.view, self.predictor, float(hamming), self.seconds)
 
 
 def blend_of(task: Task, results: list[Result]) -> tuple[Blend, np.ndarray]:
@@ -49,92 +47,78 @@ def blend_of(task: Task, results: list[Result]) -> tuple[Blend, np.ndarray]:
     blend = Blend.fit(held_out, codes, task.n_classes, task.priors, weights, ran)
     return blend, blend(held_out)
 
-
-def run_cheap(task: Task, member: Member) -> Result | None:
+# %% ../../nbs/5_auto/21_schedule.ipynb #c9a21b96
+def run_cheap(task: Task, member: Member, is_first: bool) -> Result | None:
     """The member's result; None if it doesn't suit the task, or ran out of time."""
     start = time.perf_counter()
-    if member is not CHEAP_MEMBERS[0] and (start > task.deadline or not member.suits(task)):
+    if not is_first and (start > task.deadline or not member.suits(task)):
         return None
     try:
-        model, held_out = member.fit(task)
+        predictor, held_out, by_folds = member.fit(task)
     except TimeoutError:
         return None
-    return Result(member, model, held_out, np.ones(len(task.n_classes), bool), time.perf_counter() - start)
+    ran = np.ones(len(task.n_classes), dtype=bool)
+    return Result(member, predictor, held_out, ran, time.perf_counter() - start, by_folds)
 
-# %% ../../nbs/5_auto/21_schedule.ipynb #bb57c687
-_TRIAL_ROWS = 30_000
-_FINAL_ROWS = 150_000
-_LEAST_FINAL = 0.5  # the share of the trial's rows that the final fit gets however late it is
-
-
-def run_target(
-    task: Task, member: TargetMember, target: int, blend: np.ndarray, deadline: float
-) -> tuple[Any, np.ndarray] | None:
-    """One target's model and held-out probabilities; None unless they add to `blend` (judged rows, K)."""
-    y, folds, start = task.codes[:, target], task.folds[task.judged], time.perf_counter()
-    rows, final = (own[y[own] >= 0] for own in (task.rows(_TRIAL_ROWS), task.rows(_FINAL_ROWS)))
-    n_fits = folds.max() + 1 + 2 * len(final) / len(rows)  # in units of one fold's fit
-    held_out = blend.copy()
-    settings: list[float] = []
-    for fold in range(folds.max() + 1):
-        at = np.flatnonzero((folds == fold) & (y[task.judged] >= 0))
-        train, check = rows[task.folds[rows] != fold], task.judged[at]
-        if len(np.unique(y[train])) < 2 or not len(check):
-            continue
-        helps = partial(adds_to, blend[at], labels=y[check], weights=task.weights[check])
-        stop = time.perf_counter() + 0.8 * (deadline - start) / n_fits
-        trial = Trial(target, train, check, (lambda _: True) if settings else helps, stop)
-        held_out[at], setting = member.try_fold(task, trial)
-        if not settings and not helps(held_out[at]):
-            return None
-        settings.append(setting)
-        now = time.perf_counter()
-        if len(settings) == 1 and start + (now - start) * n_fits > deadline:
-            affordable = len(train) * max((deadline - now) / (now - start), _LEAST_FINAL)
-            final = final[sample_every_class(y[final, None], int(affordable), task.seed, least=2)]
-            break
-    return (member.fit_target(task, target, final, float(np.mean(settings))), held_out) if settings else None
-
-# %% ../../nbs/5_auto/21_schedule.ipynb #92833d46
+# %% ../../nbs/5_auto/21_schedule.ipynb #e30a1910
 _FEWEST_ROWS = 60  # with fewer, one fold can show nothing
 
 
-def run_costly(task: Task, member: TargetMember, blend: np.ndarray, n_jobs: int) -> Result | None:
+def run_costly(task: Task, member: TargetMember, blend: np.ndarray | None) -> Result | None:
     """The member's result on the targets that it helps; None if there are none."""
     start, sizes, blocks = time.perf_counter(), task.n_classes, class_blocks(task.n_classes)
-    largest_first = np.argsort(sizes, kind="stable")[::-1].tolist()  # so that threads finish together
-    order = [j for j in largest_first if sizes[j] > 1 and member.suits(task, j)]
+    order = [j for j in np.argsort(sizes, kind="stable")[::-1].tolist() if sizes[j] > 1]  # the slowest first
+    on_trial, folds = member.on_trial and blend is not None, task.folds[task.judged]
+    held_out = np.tile(task.priors, (len(folds), 1))
 
-    def run(place: int) -> tuple[Any, np.ndarray] | None:
-        now, classes_left = time.perf_counter(), sum(sizes[j] for j in order[place:])
-        if now > task.deadline:
-            return None
-        share = now + (task.deadline - now) * min(n_jobs * sizes[order[place]] / classes_left, 1)
-        return run_target(task, member, order[place], blend[:, blocks[order[place]]], share)
+    def run(place: int) -> list[Predictor]:
+        now, target = time.perf_counter(), order[place]
+        if on_trial and (now > task.deadline or len(task.codes) < _FEWEST_ROWS):
+            return []
+        share = min(task.n_jobs * sizes[target] / sum(sizes[j] for j in order[place:]), 1)
+        learner, own = member.learner(task, target), None if blend is None else blend[:, blocks[target]]
+        found = learner and run_trial(
+            task, learner, own if on_trial else None, now + (task.deadline - now) * share
+        )
+        if not learner or not found:
+            return []
+        if own is not None:  # for any fold that there was no time for
+            held_out[:, blocks[target]] = own
+        for fold, predictor in found[1].items():
+            held_out[folds == fold, blocks[target]] = predictor.predict(learner.X[task.judged[folds == fold]])
+        return [found[0]]
 
-    found = dict(zip(order, in_threads(run, range(len(order)), n_jobs), strict=True))
-    model, held_out = ByTarget([], split_blocks(task.priors, sizes)), np.tile(task.priors, (len(blend), 1))
-    for target, block in enumerate(blocks):
-        own = found.get(target)
-        model.models.append([own[0]] if own else [])
-        if own:
-            held_out[:, block] = own[1]
-    ran = np.array([bool(own) for own in model.models])
-    return Result(member, model, held_out, ran, time.perf_counter() - start) if ran.any() else None
+    found = dict(zip(order, in_threads(run, range(len(order)), task.n_jobs), strict=True))
+    predictor = ByTarget([found.get(j, []) for j in range(len(sizes))], split_blocks(task.priors, sizes))
+    ran = np.array([bool(own) for own in predictor.models])
+    return Result(member, predictor, held_out, ran, time.perf_counter() - start) if ran.any() else None
 
-# %% ../../nbs/5_auto/21_schedule.ipynb #503e5d3a
-def run_members(task: Task, n_jobs: int = 1, verbose: bool = False) -> tuple[list[Result], Blend, np.ndarray]:
-    """The members' results, their blend, and its held-out probabilities."""
-    costly = COSTLY_MEMBERS if len(task.codes) >= _FEWEST_ROWS else []
+# %% ../../nbs/5_auto/21_schedule.ipynb #ba8d7113
+def run_members(
+    task: Task, members: Sequence[Member | TargetMember], verbose: bool = False
+) -> tuple[Ensemble, np.ndarray]:
+    """The members with their blend, and its held-out probabilities."""
+    cheap = [member for member in members if isinstance(member, Member) and member.view in task.views]
+    costly = [member for member in members if isinstance(member, TargetMember)]
     now = time.perf_counter()
     early = replace(task, deadline=now + (task.deadline - now) / 2) if task.deadline < np.inf else task
     with tqdm(desc="Fitting members", total=1 + len(costly), leave=False, disable=not verbose) as bar:
-        results = [r for r in in_threads(partial(run_cheap, early), CHEAP_MEMBERS, n_jobs) if r]
-        results += [r for r in map(partial(run_cheap, task), STACKED_MEMBERS) if r]
-        blend, proba = blend_of(task, results)
+        found = in_threads(lambda member: run_cheap(early, member, member is cheap[0]), cheap, task.n_jobs)
+        results = [result for result in found if result]
+        scores = replace(
+            task, views={one.member.name: one.by_folds for one in results if one.by_folds is not None}
+        )
+        stacked = [member for member in members if isinstance(member, Member) and member.view in scores.views]
+        results += [result for member in stacked if (result := run_cheap(scores, member, False))]
+        blend, proba = blend_of(task, results) if results else (None, None)
         for member in costly:
             bar.update()
-            if result := run_costly(task, member, proba, n_jobs):
+            if result := run_costly(task, member, proba):
                 results.append(result)
                 blend, proba = blend_of(task, results)
-    return results, blend, proba
+    if blend is None or proba is None:
+        names = [member.name for member in members]
+        raise ValueError(
+            f"None of the members {names} could learn this table. Add 'kernel ridge' to members."
+        )
+    return Ensemble([result.fitted(task) for result in results], blend), proba

@@ -203,7 +203,7 @@ def predict_file(
     """Label the rows of a file, and write them out with a prediction and a confidence for each target.
 
     The file is read as the model's training file was. Its cells come back as they were written, with
-    the columns ``<target>_predicted`` and ``<target>_confidence`` added, and their product as
+    the columns ``<target>_predicted`` and ``<target>_confidence`` added, and the whole row's as
     ``row_confidence``. A large CSV or Parquet file is never in memory whole. In ``predictions.csv``,
     text that a spreadsheet would run gets a leading apostrophe, which `read_table` takes off. In Jupyter,
     the result shows as a page about the predictions.

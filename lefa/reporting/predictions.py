@@ -6,7 +6,6 @@
 __all__ = []
 
 # %% ../../nbs/internals/reporting/08_predictions.ipynb #dfd66a8a
-import inspect
 import itertools
 import os
 import tempfile
@@ -20,7 +19,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from ..auto.classifier import AutoMDCClassifier, labels_and_proba
+from ..auto.classifier import Answers, AutoMDCClassifier, answer
 from ..core.names import first_few, name_key, plural
 from ..data.datasets import load_dataset
 from ..data.reading import reading_to_predict, used_columns
@@ -44,10 +43,6 @@ class Wishes:
     explain: bool = False
 
 
-def _takes_known(model: Any) -> bool:
-    return "known" in inspect.signature(model.predict).parameters
-
-
 def _model_file(path: str | os.PathLike[str]) -> Path:
     """The model's file at `path`, which may be a report's folder."""
     file = Path(path).expanduser()
@@ -69,7 +64,7 @@ def open_model(model: Any, wishes: Wishes, trusted: Sequence[str]) -> tuple[Any,
         raise ValueError(f"{what}, which does not predict. Give a classifier, such as a report's model.")
     check_is_fitted(model)
     asked = [name for name, value in vars(wishes).items() if value]
-    if not asked or _takes_known(model):
+    if not asked or isinstance(model, AutoMDCClassifier):
         return model, file
     if file is None or file.name != MODEL_FILE or not file.with_name(AUTO_FILE).is_file():
         raise ValueError(
@@ -111,29 +106,22 @@ def read_for(model: Any, data: str | os.PathLike[str], **options: Any) -> Iterat
         yield from read_pieces(path, reading, needed, **options)
 
 # %% ../../nbs/internals/reporting/08_predictions.ipynb #3192fc1f
-def _answers(
-    model: Any, X: pd.DataFrame, known: pd.DataFrame | None = None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Predicted labels and their probabilities, each of shape (n, d). Those are NaN if the model has none."""
-    extra, proba = {} if known is None else {"known": known}, None
-    if type(model) is AutoMDCClassifier:
-        predicted, tables = labels_and_proba(model, X, known)
-        proba = tables if isinstance(model.classes_, list) else tables[0]
-    else:
-        predicted = model.predict(X, **extra)
-        if hasattr(model, "predict_proba"):
-            proba = model.predict_proba(X, **extra)
+def _named(model: Any, predicted: Any) -> pd.DataFrame:
     labels = pd.DataFrame(predicted).astype(object)
-    if not all(isinstance(name, str) for name in labels):
-        labels.columns = model.reading_["targets"]
+    is_named = all(isinstance(name, str) for name in labels)
+    return labels if is_named else labels.set_axis(model.reading_["targets"], axis=1)
+
+
+def _confidences(model: Any, X: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """The probabilities (n, d) of any model's predicted labels, or NaN if it has none."""
     confidences = pd.DataFrame(np.nan, labels.index, labels.columns)
-    if proba is not None:
-        classes = model.classes_
+    if hasattr(model, "predict_proba"):
+        proba, classes = model.predict_proba(X), model.classes_
         pairs = zip(proba, classes, strict=True) if isinstance(proba, list) else [(proba, classes)]
         for target, (table, names) in zip(labels, pairs, strict=True):
             chosen = pd.Index(names, dtype=object).get_indexer(labels[target])
             confidences[target] = table[np.arange(len(X)), chosen]
-    return labels, confidences
+    return confidences
 
 
 def _unseen(model: Any, Y: pd.DataFrame) -> pd.DataFrame:
@@ -151,21 +139,21 @@ _MOST_REASONS = 3
 _LEAST_EFFECT = 0.01  # of a reason, in probability
 
 
-def _review_columns(model: Any, X: pd.DataFrame, known: Any, precision: float) -> dict[str, Any]:
-    unsure = pd.DataFrame(model.predict(X, known=known, precision=precision)).isna()
+def _review_columns(found: Answers, labels: pd.DataFrame) -> dict[str, Any]:
+    unsure = pd.DataFrame(~found.is_sure, labels.index, labels.columns)
     names = unsure.columns.astype(str).to_numpy()
     listed = pd.array([", ".join(names[row]) for row in unsure.to_numpy()], dtype="string")
     return {"needs_review": unsure.any(axis=1), "unsure_of": listed}
 
 
-def _top_columns(model: Any, X: pd.DataFrame, known: Any, k: int, labels: pd.DataFrame) -> dict[str, Any]:
-    top, columns = model.predict_top_k(X, k, known=known), {}
+def _top_columns(top: pd.DataFrame, k: int, labels: pd.DataFrame) -> dict[str, Any]:
+    columns = {}
     for rank in range(1, k + 1):
         lines = top[top.index.get_level_values("rank") == rank].droplevel("rank")
         for j, target in enumerate(labels):
             typed = lines.iloc[:, j].astype(object).astype(labels[target].dtype)
-            columns[f"{target}_top{rank}"] = typed.reindex(X.index)
-        columns[f"top{rank}_probability"] = lines.iloc[:, -1].round(_CONFIDENCE_DIGITS).reindex(X.index)
+            columns[f"{target}_top{rank}"] = typed.reindex(labels.index)
+        columns[f"top{rank}_probability"] = lines.iloc[:, -1].round(_CONFIDENCE_DIGITS).reindex(labels.index)
     return columns
 
 
@@ -215,27 +203,33 @@ class Prediction:
 
 def predict_piece(model: Any, piece: Piece, wishes: Wishes) -> Prediction:
     """The model's answers for the rows of `piece`."""
-    X, Y, known = piece.data.X, piece.data.Y, None
+    X, Y, known, found = piece.data.X, piece.data.Y, None, None
     if wishes.use_known and Y.notna().any(axis=None):
-        unseen = _unseen(model, Y)
-        known = Y.astype(object).mask(unseen)
-        labels, confidences = _answers(model, X, known)
-        unseen = unseen.reindex(columns=labels.columns, fill_value=False)
-        labels, confidences = labels.mask(unseen, Y.astype(object)), confidences.mask(unseen)
+        known = Y.astype(object).mask(_unseen(model, Y))
+    if isinstance(model, AutoMDCClassifier):
+        found = answer(model, X, known, precision=wishes.precision, k=wishes.top_k or 0)
+        labels, whole = _named(model, found.labels), pd.Series(found.decided.row_confidence, X.index)
+        confidences = pd.DataFrame(found.decided.confidence, labels.index, labels.columns)
     else:
-        labels, confidences = _answers(model, X)
+        labels = _named(model, model.predict(X))
+        confidences = _confidences(model, X, labels)
+        whole = confidences.prod(axis=1, skipna=False)
+    if known is not None:  # a class that the model never met comes back as it was given
+        unseen = _unseen(model, Y).reindex(columns=labels.columns, fill_value=False)
+        labels, confidences = labels.mask(unseen, Y.astype(object)), confidences.mask(unseen)
+        whole = whole.mask(unseen.any(axis=1))
 
     # These types allow gaps, so that a column has one type in every piece.
     typed = pd.DataFrame({target: pd.array(column.tolist()) for target, column in labels.items()})
     rounded = confidences.round(_CONFIDENCE_DIGITS)
     kinds = [{f"{name}_predicted": typed[name], f"{name}_confidence": rounded[name]} for name in labels]
-    kinds.append({"row_confidence": confidences.prod(axis=1, skipna=False).round(_CONFIDENCE_DIGITS)})
+    kinds.append({"row_confidence": whole.round(_CONFIDENCE_DIGITS)})
     n_to_review = 0
-    if wishes.precision is not None:
-        kinds.append(_review_columns(model, X, known, wishes.precision))
+    if found and wishes.precision is not None:
+        kinds.append(_review_columns(found, labels))
         n_to_review = int(kinds[-1]["needs_review"].sum())
-    if wishes.top_k is not None:
-        kinds.append(_top_columns(model, X, known, wishes.top_k, typed))
+    if found and wishes.top_k is not None:
+        kinds.append(_top_columns(found.top, wishes.top_k, typed))
     if wishes.explain:
         kinds.append(_reason_columns(model, X, known, labels))
     return Prediction(piece, labels, confidences, _under_free_names(piece.cells, kinds), n_to_review)

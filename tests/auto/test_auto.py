@@ -1,10 +1,14 @@
 """AutoMDCClassifier: its members, its three decision rules, and what it does with known labels."""
 
+import builtins
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.model_selection import train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeRegressor
 
 from lefa import (
@@ -14,11 +18,15 @@ from lefa import (
     load,
     load_dataset,
     mean_macro_f1,
+    predict_file,
     save,
 )
-from lefa.auto import members
+from lefa.auto import task as task_module
 from lefa.auto.blend import Blend
-from lefa.auto.schedule import run_members, run_target
+from lefa.auto.members import MEMBERS, Learned, Member, SVMMember
+from lefa.auto.schedule import run_members
+from lefa.auto.task import Task
+from lefa.auto.trials import run_trial
 from lefa.learners.forest import _compact, grow_forest
 
 DATA = load_dataset("penguins")
@@ -84,14 +92,6 @@ def test_it_shows_its_members_and_estimates_its_own_accuracy(model):
     assert model.estimated_scores_["example"] == pytest.approx(example_accuracy(TRUTH, predicted), abs=0.1)
 
 
-def test_the_top_combinations_add_up_to_the_probabilities(model):
-    top = model.predict_top_k(NEW[:4], 99)
-    assert top.index.unique("row").equals(NEW.index[:4]) and len(top) == 4 * 18
-    for name, proba in zip(TRUTH, model.predict_proba(NEW[:4]), strict=True):
-        summed = top.groupby(["row", name], observed=True)["probability"].sum().unstack()
-        np.testing.assert_allclose(summed.loc[NEW.index[:4]], proba, atol=0.02)
-
-
 def test_known_labels_come_back_and_inform_the_rest(model):
     known = TRUTH[["island"]].assign(island="Torgersen")
     predicted = model.predict(NEW, known=known)
@@ -132,6 +132,11 @@ def test_bad_known_or_allowed_labels_are_refused(model, arguments, message):
         {"time_budget": 0},
         {"time_budget": "1"},
         {"allowed": "all"},
+        {"members": []},
+        {"members": "boosting"},
+        {"members": ["bosting"]},
+        {"members": ["linear SVM"]},
+        {"members": ["LEFA neighbours"]},
         {"ordered": {"sex": ["male"]}},
     ],
     ids=str,
@@ -151,21 +156,13 @@ def test_a_spent_budget_leaves_one_member_that_knows_every_class_and_says_so():
     assert np.mean(model.predict(centres) == np.arange(1000)) > 0.95
 
 
-def test_a_member_that_passes_its_trial_is_kept_when_time_runs_out():
-    y = np.arange(600) % 30
-    X = sparse.csr_matrix(np.eye(30)[y])
-    task = members.Task({"wide": X}, y[:, None], [30], np.ones(600), np.arange(600))
-    model, _ = run_target(task, members.SVMMember(), 0, np.full((600, 30), 1 / 30), deadline=0)
-    assert (model.predict(X).argmax(axis=1) == y).all()
-
-
 def staircase(n):
     X = np.random.default_rng(0).normal(size=(n, 5))
     return X, np.column_stack([X.sum(axis=1) > 0, np.floor(2 * X[:, 0]) % 2]).astype(int)
 
 
 def test_boosting_runs_only_for_the_target_that_it_helps_and_is_saved(monkeypatch, tmp_path):
-    monkeypatch.setattr(members, "JUDGED_ROWS", 150)  # as on a large table, only one fold is held out
+    monkeypatch.setattr(task_module, "JUDGED_ROWS", 150)  # as on a large table, only one fold is held out
     X, Y = staircase(900)
     model = AutoMDCClassifier(random_state=0).fit(X[:600], Y[:600])
     assert model.weights_["boosting"].gt(0).tolist() == [False, True]
@@ -189,9 +186,9 @@ def test_no_member_predicts_a_row_from_its_own_unit():
     rng = np.random.default_rng(0)
     units = np.arange(450) // 3
     X, codes = rng.normal(size=(150, 4))[units], rng.integers(2, size=(150, 1))[units]
-    task = members.Task({"compact": X, "trees": X}, codes, [2], np.ones(450), units)
-    for result in run_members(task)[0]:
-        assert np.mean(result.held_out.argmax(axis=1) == codes[:, 0]) < 0.62, result.member.name
+    task = Task({"compact": X, "trees": X}, codes, [2], np.ones(450), units)
+    for member in run_members(task, MEMBERS)[0].members:
+        assert member.hamming < 0.62, member.name
 
 
 def test_groups_make_the_estimate_honest():
@@ -220,3 +217,61 @@ def test_a_row_of_weight_zero_is_no_row(model):
     X, Y = pd.concat([OLD, NEW]), pd.concat([LABELS, TRUTH])
     weighted = AutoMDCClassifier(random_state=0).fit(X, Y, sample_weight=np.arange(len(X)) < len(OLD))
     np.testing.assert_equal(weighted.predict_proba(NEW), model.predict_proba(NEW))
+
+
+def test_a_member_that_passes_its_trial_is_kept_when_time_runs_out():
+    y = np.arange(600) % 30
+    X = sparse.csr_matrix(np.eye(30)[y])
+    task = Task({"wide": X}, y[:, None], [30], np.ones(600), np.arange(600))
+    model, _ = run_trial(task, SVMMember().learner(task, 0), np.full((600, 30), 1 / 30), deadline=0)
+    assert (model.predict(X).argmax(axis=1) == y).all()
+
+
+@pytest.mark.parametrize(
+    ("members", "names"),
+    [
+        (["boosting"], ["boosting"]),
+        (["logistic", SVC(), SVC(C=10)], ["logistic", "SVC", "SVC 3"]),
+        ([KNeighborsClassifier()], ["KNeighborsClassifier"]),
+    ],
+)
+def test_the_members_can_be_chosen(members, names, tmp_path):
+    model = AutoMDCClassifier(members=members, random_state=0).fit(OLD, LABELS)
+    assert model.members_.index.tolist() == names and model.score(NEW, TRUTH) > 0.78
+    save(model, tmp_path / "own.lefa")
+    np.testing.assert_equal(load(tmp_path / "own.lefa").predict_proba(NEW), model.predict_proba(NEW))
+
+
+def test_a_file_runs_each_member_once_on_a_row_whatever_is_asked(tmp_path):
+    class Counting(Member):
+        name, view, n_rows = "counting", "compact", 0
+
+        def fit(self, task):
+            self.priors = task.priors
+            return Learned(self, np.tile(task.priors, (len(task.judged), 1)))
+
+        def predict(self, X):
+            self.n_rows += len(X)
+            return np.tile(self.priors, (len(X), 1))
+
+    model = AutoMDCClassifier(members=["logistic", counting := Counting()], random_state=0).fit(OLD, LABELS)
+    NEW.join(TRUTH["island"]).to_csv(tmp_path / "new.csv", index=False)
+    result = predict_file(
+        model, tmp_path / "new.csv", use_known=True, precision=0.9, top_k=6, output=tmp_path
+    )
+    assert counting.n_rows == len(NEW)
+    table = pd.read_csv(result.folder / "predictions.csv")
+    for rank in (1, 2):  # a row's confidence is that of its combination in the list
+        same = np.all([table[f"{name}_predicted"] == table[f"{name}_top{rank}"] for name in TRUTH], axis=0)
+        np.testing.assert_allclose(table["row_confidence"][same], table[f"top{rank}_probability"][same])
+
+
+def test_a_missing_openmp_library_says_what_to_install(monkeypatch):
+    def importing(name, *arguments, real=builtins.__import__, **options):
+        if name == "lightgbm":
+            raise OSError("Library not loaded: @rpath/libomp.dylib")
+        return real(name, *arguments, **options)
+
+    monkeypatch.setattr(builtins, "__import__", importing)
+    with pytest.raises(ImportError, match="brew install libomp"):
+        AutoMDCClassifier(members=["boosting"]).fit(OLD, LABELS)

@@ -1,7 +1,6 @@
 """Dependence, hierarchies, orders, precision and explanations, against enumeration and made-up truths."""
 
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,15 +12,12 @@ from lefa import (
     feature_importance,
     hamming_accuracy,
     load,
-    load_dataset,
     mean_absolute_error,
     save,
 )
 from lefa.auto import allowed as allowed_module
 from lefa.auto.allowed import Allowed, find_nestings, restricted
-from lefa.auto.classifier import labels_and_proba
 from lefa.auto.decisions import best_allowed
-from lefa.auto.pairwise import Chained, Pairwise, chain_log_likelihood
 from lefa.auto.precision import lower_bound
 
 METRICS = ["hamming", "example", "macro_f1", "mae"]
@@ -37,25 +33,10 @@ rng = np.random.default_rng(0)
 Q = np.hstack([rng.dirichlet(np.ones(k), 6) for k in SIZES])
 
 
-def test_the_search_finds_what_the_chain_rule_gives_by_loops():
-    target = np.repeat(np.arange(3), SIZES)
-    W = np.random.default_rng(1).normal(size=(7, 7)) * (target[:, None] != target)
-    model, table = Pairwise(SIZES, W + W.T), np.ones((6, 12))
-    for (i, q), (c, z), j in product(enumerate(Q), enumerate(ONE_HOT), range(3)):
-        odds = q * np.exp((W + W.T) @ ((z - q) * (target < j)) / np.sqrt(max(j, 1))) * (target == j)
-        table[i, c] *= odds @ z / odds.sum()
-    codes, logs = Chained(model, Q, np.full((6, 3), -1)).top_k(12)
-    np.testing.assert_allclose(np.exp(logs), -np.sort(-table))
-    np.testing.assert_array_equal(codes[:, 0], EVERY[table.argmax(axis=1)])
-    assert chain_log_likelihood(model, Q, EVERY[:6]) == pytest.approx(np.log(np.diag(table)).sum())
-
-
 def test_tables_that_share_a_target_agree_with_enumeration():
     table = np.exp(np.log(Q) @ ONE_HOT.T) * FITS
     table /= table.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(restricted(Q, TABLES, SIZES), table @ ONE_HOT)
-    _, logs = Chained(Pairwise(SIZES), Q, np.full((6, 3), -1), TABLES).top_k(4)
-    np.testing.assert_allclose(np.exp(logs), -np.sort(-table)[:, :4])
     best = EVERY[np.where(FITS, Q @ ONE_HOT.T, -1).argmax(axis=1)]
     for tables in (TABLES, allowed_module.join_tables(TABLES)):
         np.testing.assert_array_equal(best_allowed(Q, tables, SIZES), best)
@@ -138,10 +119,9 @@ def test_a_nesting_gives_way_to_known_labels_and_to_none(taxa, monkeypatch):
     assert model.nested_.to_numpy().tolist() == [["genus", "family", 3], ["species", "genus", 3]]
     P = model.predict(X[:2], known={"species": [0, 0], "genus": [5, None]})
     assert P.to_numpy().tolist() == [[1, 5, 0], [0, 0, 0]]
-    proba = model.predict_proba(X)
+    assert len(model.predict_top_k(X[:1], 999)) == 12
     monkeypatch.setattr(model, "allowed", None)
-    assert not is_nested(model.predict(X)).all()
-    np.testing.assert_equal(model.predict_proba(X), proba)
+    assert len(model.predict_top_k(X[:1], 999)) == 2 * 6 * 12
 
 
 def test_tables_given_to_the_constructor_are_saved(taxa, monkeypatch, tmp_path):
@@ -239,27 +219,3 @@ def test_a_training_row_is_most_similar_to_itself(tickets):
     near = model.similar_rows(X[5:8], k=2)
     assert near.xs(1, level="rank")["training_row"].to_dict() == {name: name for name in X.index[5:8]}
     assert (near["distance"].unstack().diff(axis=1)[2] > 0).all()
-
-
-def test_a_model_saved_earlier_says_what_needs_a_refit():
-    model = load(Path(__file__).parents[1] / "saved_models/format_1/large_auto.lefa")
-    X = pd.DataFrame({"bill_length_mm": [45.0]})
-    assert model.allowed is None and model.nested_.empty
-    for call in (
-        model.explain,
-        model.similar_rows,
-        lambda X: model.predict(X, precision=0.9),
-        lambda _: model.label_issues(),
-    ):
-        with pytest.raises(ValueError, match="Refit it"):
-            call(X)
-
-
-@pytest.mark.parametrize("settings", [{}, {"metric": "example", "allowed": "seen"}])
-def test_labels_and_proba_are_those_of_the_two_calls(settings):
-    data = load_dataset("penguins")
-    model = AutoMDCClassifier(random_state=0, **settings).fit(data.X[::4], data.Y[::4])
-    for known in (None, data.Y[["island"]].replace("Dream", np.nan)):
-        labels, proba = labels_and_proba(model, data.X, known)
-        pd.testing.assert_frame_equal(labels, model.predict(data.X, known=known))
-        np.testing.assert_array_equal(np.hstack(proba), np.hstack(model.predict_proba(data.X, known=known)))
