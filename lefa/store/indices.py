@@ -139,3 +139,5 @@ def check_record(record: Stored) -> None:
     """Check one of lefa's own predictors, in the present format."""
     if record.tag == "forest":
         _require(_is_forest(**record.state), "a forest")
+    elif record.tag == "lightgbm_trees":
+        check_lightgbm(record.state["text"])
