@@ -50,7 +50,7 @@ class PerceptronStack(nn.Module):
         """Outputs (copies, n, K), from features (n, m)."""
         x = x.expand(len(self.weights[0]), -1, -1)  # (copies, n, m)
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            x = torch.baddbmm(bias, x.relu() if layer else x, weight)  # bias + x @ weight, copy by copy
+            x = torch.baddbmm(bias, x.relu_() if layer else x, weight)  # bias + x @ weight, copy by copy
         return x
 
 # %% ../../nbs/2_lefa/12_encoders.ipynb #02a16c39
@@ -85,10 +85,12 @@ _FULL_TRAINING_ROWS = 2000
 _BATCH, _PASSES, _LEARNING_RATE = 256, 10, 0.01
 _FEWEST_STEPS, _MOST_STEPS = 300, 4000
 _MOST_STEP_COLUMNS, _FEWEST_WIDE_STEPS = 2_000_000, 100  # steps times features: a wide table's steps are slow
+_EXTRA_STEP_COLUMNS = 32_000  # the same, for the steps that a small table takes beyond its passes
 
 
 def count_steps(n_rows: int, n_features: int) -> int:
-    steps = min(max(_PASSES * n_rows // _BATCH, _FEWEST_STEPS), _MOST_STEPS)
+    fewest = min(max(_EXTRA_STEP_COLUMNS // n_features, _FEWEST_WIDE_STEPS), _FEWEST_STEPS)
+    steps = min(max(_PASSES * n_rows // _BATCH, fewest), _MOST_STEPS)
     steps = min(steps, max(_MOST_STEP_COLUMNS // n_features, _FEWEST_WIDE_STEPS))
     return round(np.interp(n_rows, [MIN_ENCODER_ROWS, _FULL_TRAINING_ROWS], [0, steps]))
 

@@ -10,18 +10,26 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.spatial.distance import cdist
 
 from ..core.arrays import Matrix, row_chunks, squared_distances, to_dense
 from ..core.sampling import sample_rows
 from ..core.targets import one_hot
 
 # %% ../../nbs/internals/learners/02_ridge.ipynb #0a3cd3d9
+_STRIP_ROWS = 128  # few enough to stay in the processor's cache while all the other rows pass them
+
+
 def _manhattan(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """On columns of 0 and 1 it equals the squared distance, which a matrix product gives far sooner."""
     binary = ((A == 0) | (A == 1)).all(axis=0) & ((B == 0) | (B == 1)).all(axis=0)
     a, b = A.compress(~binary, axis=1), B.compress(~binary, axis=1)
-    distances = squareform(pdist(a, "cityblock")) if A is B else cdist(a, b, "cityblock")
+    distances = np.empty((len(a), len(b)))
+    for start in range(0, len(b), _STRIP_ROWS):
+        strip, first = slice(start, start + _STRIP_ROWS), start if A is B else 0
+        distances[first:, strip] = cdist(a[first:], b[strip], "cityblock")
+        if A is B:  # the other half is the mirror image
+            distances[strip, strip.stop :] = distances[strip.stop :, strip].T
     if binary.any():
         distances += squared_distances(A[:, binary], B[:, binary])
     return distances
