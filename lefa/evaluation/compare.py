@@ -27,18 +27,20 @@ from ..core.checks import check_count
 from ..core.targets import split_blocks
 from ..data.dataset import Dataset
 from ..data.datasets import known_name, load_dataset
-from .cache import Outcome, read_entry, write_entry
 from .catalog import is_multi_output, resolve_methods, takes_tables, takes_weights
 from .fingerprint import code_fingerprint
 from lefa.evaluation.folds import (
     FoldData,
     Job,
+    Outcome,
     Split,
     cache_key,
     code_in_use,
     describe_error,
     fold_digest,
+    read_entry,
     run_job,
+    write_entry,
 )
 from .parsing import as_list, pick_name
 from .sandbox import end_idle_children

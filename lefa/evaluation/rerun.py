@@ -7,8 +7,9 @@ __all__ = []
 
 # %% ../../nbs/internals/evaluation/10_rerun.ipynb #8a499d80
 import json
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +17,35 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ..core.files import atomic_write
+from ..core.files import atomic_write, output_folder, output_path
 from ..data.dataset import Dataset
-from ..data.datasets import known_name
+from ..data.datasets import fetch_datasets, known_name, missing_files
+from ..data.downloads import file_url
 from ..data.table import read_table
 from .compare import compare
-from .downloads import require_data
-from .folders import output_folder, output_path
 from .parsing import as_list
 from .significance import UPPER_QUANTILE, lower_is_better
 from .tables import export_table, markdown_rows, markdown_text
+
+# %% ../../nbs/internals/evaluation/10_rerun.ipynb #5ee68419
+def require_data(datasets: Iterable[str]) -> None:
+    """Refuse unknown data sets; list the files that are missing, and fetch them before any work starts."""
+    names = as_list(datasets)
+    missing = missing_files(names)
+    if not missing:
+        print("All data files are present.")
+        return
+    print(
+        "These data files are missing or damaged:",
+        *(f"{file}: {file_url(file)}" for file in missing),
+        sep="\n  ",
+    )
+    if os.environ.get("LEFA_DATA"):
+        raise OSError(
+            f"The folder that LEFA_DATA names lacks {', '.join(missing)}. "
+            "Run `make data`, or unset LEFA_DATA, or choose other data sets."
+        )
+    fetch_datasets(names)
 
 # %% ../../nbs/internals/evaluation/10_rerun.ipynb #7b2e55f0
 def dataset_names(names: Sequence[str], *, optional: bool = False) -> list[str]:

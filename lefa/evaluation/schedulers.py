@@ -16,8 +16,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 from joblib import Parallel, delayed, effective_n_jobs
 
-from .cache import Outcome
-from .folds import FoldData, Job, describe_error, run_job
+from .folds import FoldData, Job, Outcome, describe_error, run_job
 
 # %% ../../nbs/internals/evaluation/14_schedulers.ipynb #0ca3a986
 class Work(NamedTuple):

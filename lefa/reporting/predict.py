@@ -18,9 +18,9 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from ..core.checks import check_choice, check_count
+from ..core.files import output_folder
 from ..core.formulas import guard_table
 from ..core.names import as_names
-from ..evaluation.folders import output_folder
 from ..metrics.pairs import class_orders
 from .outputs import check_writable, publish
 from .page import Page, Section

@@ -20,10 +20,10 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ..auto.classifier import Answers, AutoMDCClassifier, answer
+from ..core.files import output_path
 from ..core.names import first_few, name_key, plural
 from ..data.datasets import load_dataset
 from ..data.reading import reading_to_predict, used_columns
-from ..evaluation.folders import output_path
 from ..metrics.scores import METRICS
 from .diagnostics import row_hashes
 from .pieces import Piece, read_pieces

@@ -16,8 +16,8 @@ from typing import Any
 import pandas as pd
 
 from ..auto.classifier import AutoMDCClassifier
+from ..core.files import output_folder
 from ..core.names import as_names
-from ..evaluation.folders import output_folder
 from ..evaluation.parsing import as_list, pick_name
 from ..evaluation.tables import export_table
 from . import findings, sections

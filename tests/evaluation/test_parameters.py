@@ -7,10 +7,10 @@ from click.testing import CliRunner
 from notebooks import run_notebook
 from papermill import cli
 
-from lefa.evaluation.downloads import require_data
-from lefa.evaluation.folders import output_folder
+from lefa.core.files import output_folder
 from lefa.evaluation.parameters import check_parameters
 from lefa.evaluation.parsing import as_dict, as_list
+from lefa.evaluation.rerun import require_data
 
 DEFAULTS = """
 targets: list[str] = []
@@ -24,7 +24,7 @@ methods: list[str] = ["BR"]
 """
 CHECK = """
 from lefa.evaluation.catalog import resolve_methods
-from lefa.evaluation.downloads import require_data
+from lefa.evaluation.rerun import require_data
 from lefa.evaluation.parameters import check_parameters
 
 check_parameters(globals())
@@ -37,7 +37,9 @@ def write_notebook(folder, tags=("parameters",)):
     cells = [
         nbformat.v4.new_code_cell(DEFAULTS, metadata={"tags": list(tags)}),
         nbformat.v4.new_code_cell(CHECK),
-        nbformat.v4.new_code_cell("open('started', 'w').close()"),
+        nbformat.v4.new_code_cell(
+            "open('started', 'w').close(); targets, dims, verbose, folds, scheduler, settings"
+        ),
     ]
     kernel = {"name": "python3", "display_name": "python3", "language": "python"}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / "n.ipynb")
@@ -67,15 +69,13 @@ def typed(tmp_path, monkeypatch):
     ],
 )
 def test_a_list_means_the_same_however_it_is_written(typed, words):
-    assert typed(*words)["targets"] == ["species", "sex"]
+    assert "(['species', 'sex'], [2]," in typed(*words).text
 
 
 def test_values_arrive_as_their_annotated_types(typed, tmp_path):
     given = {"verbose": "false", "dims": "4", "targets": "2020", "scheduler": "None", "settings": "a=1,b=no"}
     run = typed(*(word for name, value in given.items() for word in ("-p", name, value)))
-    assert run["verbose"] is False
-    assert [run[name] for name in ("dims", "targets", "scheduler", "folds")] == [[4], ["2020"], None, 5]
-    assert run["settings"] == {"a": 1, "b": "no"}
+    assert "(['2020'], [4], False, 5, None, {'a': 1, 'b': 'no'})" in run.text
     assert "All data files are present" in run.text and (tmp_path / "started").exists()
 
 
