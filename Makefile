@@ -10,7 +10,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 LOWEST := tests/release/test_install.py::test_the_lowest_versions_run_the_quickstart_and_the_report
 REPRODUCTIONS := $(basename $(notdir $(wildcard nbs/reproduce/*.ipynb)))
 
-.PHONY: help setup report predict lab data export lint test docs serve readme test-release test-lowest reproduce reproduce-rivals
+.PHONY: help setup report predict lab data export lint check test docs serve readme test-release test-lowest reproduce reproduce-rivals
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z%-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -50,6 +50,16 @@ lint: setup ## Run ruff and mypy
 	$(PY) -m ruff check
 	$(PY) -m ruff format --check
 	$(PY) -m mypy
+
+# The notebooks that differ from the commit SINCE, less those that are run by papermill.
+SINCE ?= HEAD
+CHANGED = $(filter-out nbs/reproduce/% nbs/run/%,$(filter nbs/%.ipynb,\
+	$(shell git diff --name-only --diff-filter=d $(SINCE); git ls-files --others --exclude-standard)))
+QUICK_TESTS := $(addprefix tests/,test_book.py test_docs.py test_public_api.py test_repository.py core metrics classic)
+
+check: lint ## In about a minute: lint, the export, the notebooks that you changed, and the quick tests
+	$(if $(CHANGED),echo $(CHANGED) | $(ONE_THREAD) xargs -n 1 -P 2 .venv/bin/nbdev-test)
+	$(ONE_THREAD) $(PY) -m pytest -q -n 2 --dist worksteal $(QUICK_TESTS)
 
 test: lint ## Lint, run the component and guide notebooks, and run pytest
 	$(ONE_THREAD) .venv/bin/nbdev-test nbs --n-workers 2 --skip-folder-re '^([_.].*|reproduce|run)$$'

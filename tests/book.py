@@ -37,6 +37,24 @@ def name_of(path):
     return path.relative_to(NBS).as_posix()
 
 
+def for_every(paths):
+    """Turns a check of one file into one test, which names each of `paths` that fails it."""
+
+    def decorate(check):
+        def test():
+            faults = []
+            for path in paths:
+                try:
+                    check(path)
+                except AssertionError as error:
+                    faults.append(f"{path.relative_to(ROOT)}: {error}")
+            assert not faults, "\n".join(faults)
+
+        return test
+
+    return decorate
+
+
 @cache
 def cells(path):
     """A notebook's cells, each with its source as one string."""

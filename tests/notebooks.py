@@ -2,12 +2,11 @@
 
 import atexit
 import os
-import pickle
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+import pandas as pd
 import papermill
 from jupyter_client import AsyncKernelClient, BlockingKernelClient, KernelManager
 
@@ -19,21 +18,6 @@ os.environ.clear()
 os.environ.update({environment!r})
 os.chdir({folder!r})
 get_ipython().run_line_magic("reset", "-f")
-"""
-SAVE_VARIABLES = """
-def _save(namespace):
-    import contextlib, pickle
-
-    kept = {{}}
-    for name, value in namespace.items():
-        if not name.startswith("_") and name not in ("In", "Out") and not callable(value):
-            with contextlib.suppress(Exception):
-                if not type(value).__module__.startswith(("matplotlib", "IPython")):
-                    kept[name] = pickle.dumps(value)
-    with open({path!r}, "wb") as file:
-        pickle.dump(kept, file)
-
-_save(dict(globals()))
 """
 
 
@@ -67,13 +51,9 @@ def _kernel():
 
 @dataclass
 class Run:
-    """A finished notebook. `run["name"]` is one of its variables, and `run.text` is all it showed."""
+    """A finished notebook. `run.text` is all that it showed."""
 
     notebook: dict
-    variables: dict
-
-    def __getitem__(self, name):
-        return pickle.loads(self.variables[name])
 
     @property
     def outputs(self):
@@ -96,7 +76,11 @@ def run_notebook(name, folder, /, **parameters):
     kernel = _kernel()
     kernel.execute(FRESH_START.format(environment=dict(os.environ), folder=str(folder)))
     path = (NBS / name).with_suffix(".ipynb")
-    notebook = papermill.execute_notebook(path, None, parameters, progress_bar=False, km=kernel)
-    with TemporaryDirectory() as scratch:
-        kernel.execute(SAVE_VARIABLES.format(path=str(saved := Path(scratch, "variables"))))
-        return Run(notebook, pickle.loads(saved.read_bytes()))
+    return Run(papermill.execute_notebook(path, None, parameters, progress_bar=False, km=kernel))
+
+
+def written(folder, name, levels=1, index=None):
+    """A table that a result page exported, with `levels` rows of headings."""
+    return pd.read_csv(
+        folder / f"{name}.csv", header=list(range(levels)) if levels > 1 else 0, index_col=index
+    )

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
@@ -14,6 +15,7 @@ from book import (
     QUARTO_MARKUP,
     anchors,
     cells,
+    for_every,
     headings,
     markdown,
     name_of,
@@ -27,10 +29,11 @@ INLINE_CODE = re.compile(r"`[^`]*`")
 DISPLAY_MATHS = re.compile(r"\$\$.*?\$\$", re.DOTALL)
 INLINE_MATHS = re.compile(r"\$[^$]+\$")
 
-every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
-every_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=name_of)
+every_notebook = for_every(NOTEBOOKS)
+every_chapter = for_every(CHAPTERS)
 
 
+@cache
 def prose(path):
     """A notebook's Markdown, with a word in place of each piece of code or maths."""
     text = markdown(path)
@@ -111,12 +114,40 @@ def test_the_contents_list_every_notebook_once():
     ] == []
 
 
+# These export code, and have yet to explain or check it. Nothing is to be added here.
+UNCHECKED = {
+    "5_auto/24_memory.ipynb",
+    "internals/core/01_limits.ipynb",
+    "internals/core/05_frames.ipynb",
+    "internals/core/07_inputs.ipynb",
+    "internals/data/00_dataset.ipynb",
+    "internals/data/03_downloads.ipynb",
+    "internals/data/04_datasets.ipynb",
+    "internals/data/05_practical.ipynb",
+    "internals/features/09_text_model.ipynb",
+}
+FEWEST_WORDS = 60
+
+
+def explains_and_checks(path):
+    code = [cell["source"] for cell in cells(path) if cell["cell_type"] == "code"]
+    shown = [source for source in code if not re.search(r"^#\| exporti?$", source, re.MULTILINE)]
+    words = sum(len(cell["source"].split()) for cell in cells(path)[1:] if cell["cell_type"] == "markdown")
+    checks = any(re.search(r"^ *assert |\bassert_\w+\(", source, re.MULTILINE) for source in shown)
+    return shown == code or (words >= FEWEST_WORDS and checks)
+
+
+def test_a_notebook_that_exports_code_has_prose_and_an_assert():
+    assert {name_of(path) for path in NOTEBOOKS if not explains_and_checks(path)} - UNCHECKED == set()
+
+
 def code_lines(source):
-    """How many lines are code: not blank, a comment, a docstring or a constructor."""
+    """How many lines are code: not blank, a comment, a docstring, a bare annotation or a constructor."""
     lines = dict(enumerate(source.splitlines(), start=1))
     for node in ast.walk(ast.parse(source)):
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if is_docstring or (isinstance(node, ast.FunctionDef) and node.name == "__init__"):
+        only_states = isinstance(node, ast.AnnAssign) and node.value is None
+        if is_docstring or only_states or (isinstance(node, ast.FunctionDef) and node.name == "__init__"):
             lines |= dict.fromkeys(range(node.lineno, node.end_lineno + 1), "")
     return sum(1 for line in lines.values() if line.strip() and not line.strip().startswith("#"))
 

@@ -13,7 +13,7 @@ RESULT_PAGES = sorted(NBS.glob("reproduce/*.ipynb"))
 
 def not_shown(text, page):
     """The decimal figures in `text` that are in none of the page's outputs. A leading zero may be missing."""
-    shown = Run(page, {}).text
+    shown = Run(page).text
     figures = re.findall(r"\d+\.\d+", text)
     return [
         one for one in figures if not re.search(rf"(?<![\d.])0?{re.escape(one.lstrip('0'))}(?!\d)", shown)

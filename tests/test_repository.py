@@ -9,13 +9,11 @@ import sys
 from configparser import ConfigParser
 from pathlib import Path
 
-import pytest
+from book import NOTEBOOKS, ROOT, for_every
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-ROOT = Path(__file__).parents[1]
 MODULES = sorted(ROOT.glob("lefa/*/*.py"))
-NOTEBOOKS = sorted(path for path in ROOT.glob("nbs/**/*.ipynb") if ".ipynb_checkpoints" not in path.parts)
 BASE = {"core", "metrics", "features", "base"}
 MODELS = BASE | {"learners", "classic", "embedding", "ial", "auto"}
 MAY_IMPORT = {
@@ -112,7 +110,7 @@ def code_of(path):
     return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
 
 
-@pytest.mark.parametrize("path", MODULES + NOTEBOOKS, ids=name_of)
+@for_every(MODULES + NOTEBOOKS)
 def test_an_underscore_name_stays_in_its_own_module(path):
     nodes = list(ast.walk(ast.parse(code_of(path))))
     ours = [n for n in nodes if isinstance(n, ast.ImportFrom) and (n.level or n.module.startswith("lefa"))]
@@ -123,18 +121,19 @@ def test_an_underscore_name_stays_in_its_own_module(path):
     assert not [name for name in named | reached if re.match(r"_[^_]", name)]
 
 
-def test_reading_a_file_and_scoring_do_not_import_torch(tmp_path):
+def test_reading_a_file_scoring_and_ranking_features_do_not_import_torch(tmp_path):
     (tmp_path / "t.csv").write_text("x,a\n1,u\n2,v\n")
     script = """
 import sys, lefa
 Y = lefa.read_table("t.csv", targets="a").Y
+lefa.correlation_index([[0, 1], [1, 1], [2, 0], [4, 1]], [0, 0, 1, 1])
 print(lefa.hamming_accuracy(Y, Y), len(lefa.load_dataset("penguins").X), "torch" in sys.modules)
 """
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert result.stdout == "1.0 344 False\n", result.stderr
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
+@for_every(NOTEBOOKS)
 def test_stored_outputs_are_clean(path):
     outputs = [
         output for cell in json.loads(path.read_text("utf-8"))["cells"] for output in cell.get("outputs", [])

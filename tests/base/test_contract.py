@@ -4,6 +4,8 @@ import inspect
 import pickle
 import random
 import warnings
+from contextlib import suppress
+from unittest import SkipTest
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import get_tags
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import lefa
 from lefa import BinaryRelevance, FeaturePreparer, MDCClassifier, MDCStratifiedKFold, make_mdc_scorer
@@ -32,6 +34,8 @@ QUICK = {
     },
     "EnsembleChains": {"n_chains": 3},
     "ITIDClassifier": {"max_hidden": 1, "max_epochs": 10},
+    "LEFAAugmenter": {"c2an_params": {"max_steps": 2}},
+    "LEFAClassifier": {"c2an_params": {"max_steps": 2}},
 }
 
 # scikit-learn's checks that an estimator is known to fail, and why.
@@ -123,12 +127,15 @@ def assert_sound(model, X, sizes):
         np.testing.assert_allclose(proba.sum(axis=1), 1)
 
 
-@parametrize_with_checks(
-    ESTIMATORS, expected_failed_checks=lambda e: EXPECTED_FAILURES.get(type(e).__name__, {})
-)
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
+def test_scikit_learn_checks(estimator):
+    expected = EXPECTED_FAILURES.get(type(estimator).__name__, {})
+    for estimator_copy, check in estimator_checks_generator(
+        estimator, expected_failed_checks=expected, mark="skip"
+    ):
+        with suppress(SkipTest):  # known to fail, or in need of an optional library
+            check(clone(estimator_copy))
 
 
 def test_probabilities_agree_with_predictions(model):

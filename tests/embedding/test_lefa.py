@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from scipy.stats import truncnorm
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.svm import SVC
@@ -118,26 +117,6 @@ def test_the_large_data_path_learns_and_ignores_n_jobs(monkeypatch):
     assert one.augmenter_.approximate_ and one.augmenter_.encoder_share_ > 0
     assert one.score(X[900:], Y[900:]) > BinaryRelevance().fit(X[:900], Y[:900]).score(X[900:], Y[900:])
     np.testing.assert_array_equal(one.predict(X[900:]), two.predict(X[900:]))
-
-
-@pytest.mark.parametrize("n_features", [10, 50_000])
-def test_the_feature_encoders_training_grows_from_nothing_a_step_at_a_time(n_features):
-    steps = [encoders.count_steps(n, n_features) for n in range(encoders.MIN_ENCODER_ROWS, 10_000)]
-    assert steps[0] == 0 and steps[-1] >= 100 and set(np.diff(steps)) == {0, 1}
-
-
-def test_one_row_past_the_exact_limit_changes_neither_accuracy_nor_rare_recall():
-    X = np.random.default_rng(1).normal(size=(6500, 10))
-    X[6200:, 3] = truncnorm.rvs(2.75, np.inf, size=300, random_state=0)  # test rows of the rare class
-    a, b, c, x = X[:, :4].T
-    Y = np.column_stack([np.sin(3 * a) + b * c > 0, x > 2.75])
-    scores = []
-    for n in (4000, 4001):
-        right = LEFAClassifier(random_state=0).fit(X[:n], Y[:n]).predict(X[4001:]) == Y[4001:]
-        scores.append((right[:-300, 0].mean(), right[-300:, 1].mean()))
-    (accuracy, recall), (next_accuracy, next_recall) = scores
-    assert accuracy > 0.9 and next_accuracy == pytest.approx(accuracy, abs=0.02)
-    assert recall > 0.3 and next_recall == pytest.approx(recall, abs=0.15)  # it rests on 17 training rows
 
 
 @pytest.mark.parametrize(

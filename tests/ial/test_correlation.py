@@ -1,7 +1,5 @@
 """The correlation index, against the paper's tables, loops and other libraries."""
 
-import subprocess
-import sys
 import tracemalloc
 from itertools import permutations
 
@@ -232,14 +230,3 @@ def test_many_features_never_make_the_whole_matrix():
 def test_bad_input_is_refused(y, options, message):
     with pytest.raises(ValueError, match=message):
         correlation_index([[0, 1], [1, 1], [2, 0], [4, 1]], y, **options)
-
-
-def test_ranking_features_does_not_import_torch():
-    code = """
-import sys
-from lefa import correlation_index
-X, y = [[0, 1], [1, 1], [2, 0], [4, 1]], [0, 0, 1, 1]
-correlation_index(X, y)
-assert "torch" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from lefa import BinaryRelevance
+from lefa import BinaryRelevance, EnsembleChains
 from lefa.learners import nystroem
 from lefa.learners.kernel import ReferenceRows
 from lefa.learners.nystroem import Nystroem, _nystroem_basis
@@ -43,6 +43,13 @@ def test_above_the_stated_size_the_default_is_as_accurate_as_the_svm_and_stays_s
     assert model.model_.landmarks.values.shape == (1024, 3)
     together, alone = model.predict_proba(X[:50])[1][7], model.predict_proba(X[7:8])[1][0]
     np.testing.assert_allclose(together, alone, atol=1e-9)
+
+
+def test_approximate_chains_are_as_accurate_as_exact_ones():
+    model = EnsembleChains(n_chains=1, random_state=0).fit(X[:5001], codes[:5001])
+    exact = EnsembleChains(SVC(), n_chains=1, random_state=0).fit(X[:2000], codes[:2000])
+    assert model.approximate_
+    assert model.score(X[5001:], codes[5001:]) > exact.score(X[5001:], codes[5001:]) - 0.015
 
 
 def test_words_that_no_landmark_holds_still_count():

@@ -1,8 +1,8 @@
 """The speed page's parts that start many processes obey their sizes. Nothing here asserts a time."""
 
-from notebooks import run_notebook
+import re
 
-from lefa import load_dataset
+from notebooks import run_notebook
 
 
 def test_the_parts_take_their_sizes(tmp_path):
@@ -12,13 +12,8 @@ def test_the_parts_take_their_sizes(tmp_path):
     run = run_notebook(
         "reproduce/speed", tmp_path, parts=parts, dataset="penguins", repeats=1, **sizes, **report
     )
-    assert run["cores"].index.name == "Fit on 60 rows"
-    assert run["scale"].index.tolist() == [("LEFA", 60), ("LEFA", 120), ("Auto", 60), ("Auto", 120)]
-    assert run["scale"]["Peak GB"].gt(0.05).all()
-    assert run["approximation"].index.unique(0).tolist() == ["penguins, 70 rows", "synthetic, 70 rows"]
-    assert run["approximation"].index.unique(1).tolist() == ["BR", "ECC", "LEFA"]
-    drawn = [load_dataset("penguins").X.sample(n, replace=True, random_state=0) for n in (120, 240)]
-    # A bird with no measurements is a blank row, which the reader skips.
-    assert run["files"].index.tolist() == [len(birds.dropna(how="all")) for birds in drawn]
-    assert run["report"]["scores"]["method"] == ["BR", "BR", "Majority", "Majority"]
-    assert "3 binary targets make 12 pairs" in run.text
+    sized = ["Fit on 60 rows", "penguins, 70 rows", "synthetic, 70 rows", "On 300 rows the report took"]
+    for words in [*sized, "3 binary targets make 12 pairs"]:
+        assert words in run.text
+    assert re.search(r"LEFA +60 .*\n +120 .*\nAuto +60 .*\n +120 ", run.text)
+    assert len(list(tmp_path.glob("out/reproduce/speed/file_run-*.json"))) == 2

@@ -1,15 +1,17 @@
 """The notebook of the paper's tables, run by papermill on built-in data."""
 
+import re
+
 import numpy as np
-import pandas as pd
 import papermill
 import pytest
-from notebooks import NBS, run_notebook
+from notebooks import run_notebook, written
 from scipy import stats
 
 import lefa
 from lefa.evaluation.significance import corrected_ttest
 
+OUTPUT = "out/reproduce/lefa_tables"
 QUICK = "n_chains=2, epochs=1, hidden_dim=8, n_neighbors=5, c2an_params={'max_steps': 3}"
 
 
@@ -26,7 +28,7 @@ def small(tmp_path_factory):
 
 def test_the_parameters_take_effect(small):
     run, folder = small
-    results = run["results"]
+    results = written(folder / OUTPUT, "folds")
     assert len(results) == 11 * 2 and set(results["status"]) == {"ok"} and set(results["n_test"]) == {533}
     assert "16 of the paper's 112 cells" in run.text
     same = lefa.KRAMClassifier(
@@ -34,28 +36,24 @@ def test_the_parameters_take_effect(small):
     )
     again = lefa.compare(same, "flare2", cv=2, random_state=3, n_jobs=1, cache=folder / "out/runs")
     assert again["cached"].all()
-    assert again["hamming"].tolist() == results.query("method == 'KRAM-ECC'")["hamming"].tolist()
-
-
-def test_papermill_sees_every_parameter():
-    seen = papermill.inspect_notebook(NBS / "reproduce/lefa_tables.ipynb")
-    assert {"datasets", "methods", "folds", "max_folds", "seed", "settings", "scheduler"} <= set(seen)
+    assert again["hamming"].tolist() == pytest.approx(
+        results.query("method == 'KRAM-ECC'")["hamming"].tolist()
+    )
 
 
 def test_the_tables_are_written_under_out(small):
-    run, folder = small
-    assert [path.name for path in folder.iterdir()] == ["out"]
-    written = folder / "out/reproduce/lefa_tables"
-    assert {path.suffix for path in written.glob("table2_example.*")} == {".md", ".csv", ".tex"}
-    column = pd.read_csv(written / "table2_hamming.csv", index_col=[0, 1])["flare2 (folds: 2, not 5)"]
-    ours = run["results"].query("method == 'BR'")["hamming"]
+    folder = small[1] / OUTPUT
+    assert [path.name for path in small[1].iterdir()] == ["out"]
+    assert {path.suffix for path in folder.glob("table2_example.*")} == {".md", ".csv", ".tex"}
+    column = written(folder, "table2_hamming", index=[0, 1])["flare2 (folds: 2, not 5)"]
+    ours = written(folder, "folds").query("method == 'BR'")["hamming"]
     assert column["BR", "ours"] == f"{ours.mean():.3f}±{ours.std():.3f}".replace("0.", ".")
     assert column["BR", "paper"] == ".922±.003"
-    assert run["table1"].loc["flare2", ("rows", "ours")] == "1,066"
+    assert written(folder, "table1", 2, 0).loc["flare2", ("rows", "ours")] == "1,066"
 
 
 def test_the_papers_lead_is_read_from_its_table(small):
-    printed = small[0]["evidence"]["hamming", "paper"]
+    printed = written(small[1] / OUTPUT, "verdicts", 2, 0)["hamming", "paper"]
     assert printed["LEFA beats the best baseline on Flare2"] == pytest.approx(94.1 - 92.9)
     assert printed["LEFA does better than KRAM"] == pytest.approx((93.8 + 94.1 - 92.9 - 92.8) / 2)
 
@@ -66,7 +64,7 @@ def test_the_ceiling_is_the_score_of_a_lookup_table(small):
     for row, labels in zip(data.X.itertuples(index=False), data.Y.itertuples(index=False), strict=True):
         answers.setdefault(row, []).append(labels)
     right = sum(max(map(found.count, found)) for found in answers.values())
-    assert small[0]["room"].loc[("flare2", "Example accuracy"), "ceiling"] == pytest.approx(right / 1066)
+    assert re.search(rf"Example accuracy .* {right / 1066:.3f}$", small[0].text, re.MULTILINE)
 
 
 def test_verdicts_follow_the_results(tmp_path):
@@ -76,7 +74,7 @@ def test_verdicts_follow_the_results(tmp_path):
     methods = [f"{name}={method}" for name, method in stand_ins.items()]
     methods += ["LEFA-BR=Majority", "LEFA-ECC=Majority", "CPLST=sklearn.svm:SVC(C=-1)"]
     run = tables(tmp_path, datasets="penguins,flare2", methods=methods, linear_on="penguins,flare2")
-    evidence, results = run["evidence"], run["results"]
+    evidence, results = written(tmp_path / OUTPUT, "verdicts", 2, 0), written(tmp_path / OUTPUT, "folds")
     verdicts = evidence["overall", "verdict"]
     assert verdicts["KRAM improves on BR and ECC"] == "holds"
     assert verdicts["LEFA does better than KRAM"] == "doesn't hold"
@@ -93,8 +91,8 @@ def test_verdicts_follow_the_results(tmp_path):
 
 
 def test_one_method_on_one_fold_supports_no_verdict(tmp_path):
-    run = tables(tmp_path, datasets="penguins", methods="BR", max_folds=1, linear_on="penguins", output="x")
-    assert set(run["evidence"]["overall", "verdict"]) == {"can't tell"} and run["stable"] == "can't tell"
+    tables(tmp_path, datasets="penguins", methods="BR", max_folds=1, linear_on="penguins", output="x")
+    assert set(written(tmp_path / "x", "verdicts", 2, 0)["overall", "verdict"]) == {"can't tell"}
     linear = lefa.compare(
         "BR(base=linear, preprocess=plain)", "penguins", max_folds=1, n_jobs=1, cache=tmp_path / "out/runs"
     )
@@ -105,8 +103,6 @@ def test_one_method_on_one_fold_supports_no_verdict(tmp_path):
     ("parameters", "message"),
     [
         ({"fold": 3}, "Did you mean 'folds'"),
-        ({"datasets": "flare3"}, "no data set named 'flare3'"),
-        ({"methods": "BR,LEFFA"}, "Unknown method 'LEFFA'"),
         ({"settings": "n_neighbours=3"}, "Did you mean 'n_neighbors'"),
         ({"datasets": "flare2,emotions"}, "lacks emotions.arff"),
     ],

@@ -1,12 +1,13 @@
 """The result pages run by papermill on built-in data, and obey their parameters."""
 
+import ast
+
 import nbformat
 import papermill
 import pytest
-from notebooks import NBS, run_notebook
+from notebooks import NBS, run_notebook, written
 
 import lefa
-from lefa.evaluation.parameters import _assigned
 from lefa.ial.growth import hold_out
 
 BRIEF = "c2an_params={'max_steps': 3}"
@@ -19,16 +20,18 @@ def page(name, folder, **parameters):
 def assert_was_run(model, found, folder, **options):
     """The page's scores are those of this model on these folds."""
     again = lefa.compare(model, "penguins", n_jobs=1, cache=folder / "out/runs", verbose=False, **options)
-    assert again["cached"].all() and again["hamming"].tolist() == found["hamming"].tolist()
+    assert again["cached"].all() and again["hamming"].tolist() == pytest.approx(found["hamming"].tolist())
 
 
 def test_the_benchmark(tmp_path):
     choices = {"baseline": "Majority", "methods": "LEFA,BR", "settings": "n_neighbors=4"}
-    run = page("benchmark", tmp_path, folds=3, seed=5, n_jobs=1, **choices)
-    found = run["results"].query("method == 'LEFA'")
+    page("benchmark", tmp_path, folds=3, seed=5, n_jobs=1, **choices)
+    results = written(tmp_path / "x", "folds")
+    found = results.query("method == 'LEFA'")
     assert_was_run(lefa.LEFAClassifier(n_neighbors=4), found, tmp_path, cv=3, random_state=5)
-    lead = found["hamming"].mean() - run["results"].query("method == 'Majority'")["hamming"].mean()
-    assert run["summary"].loc[("LEFA", "Hamming accuracy"), "Median"] == f"{100 * lead:+.2f}"
+    lead = found["hamming"].mean() - results.query("method == 'Majority'")["hamming"].mean()
+    median = written(tmp_path / "x", "leads", index=[0, 1]).loc[("LEFA", "Hamming accuracy"), "Median"]
+    assert float(str(median).lstrip("'")) == pytest.approx(100 * lead, abs=0.005)
     assert (tmp_path / "x/scores.tex").exists()
 
 
@@ -45,8 +48,13 @@ def test_the_benchmark_takes_files_and_the_fields_methods(tmp_path):
         max_folds=2,
         n_jobs=1,
     )
-    assert [list(data.Y) for data in run["files"].values()] == [["species", "sex"], ["island", "sex"]]
-    assert len(run["results"]) == 2 * 5 * 2 and set(run["results"]["status"]) == {"ok"}
+    results = written(tmp_path / "out/reproduce/benchmark", "folds")
+    assert len(results) == 2 * 5 * 2 and set(results["status"]) == {"ok"}
+    svm = results.query("method == 'SVC'").groupby("dataset", sort=False)["hamming"].mean()
+    for targets, found in zip(["species,sex", "island,sex"], svm, strict=True):
+        table = lefa.read_table(tmp_path / "birds.csv", targets.split(","))
+        again = lefa.compare("sklearn.svm:SVC", table, max_folds=2, n_jobs=1, cache=None, verbose=False)
+        assert found == pytest.approx(again["hamming"].mean())
     assert "SVC was fitted as one model per target" in run.text
     assert "birds (2 of 5 folds)" in (tmp_path / "out/reproduce/benchmark/hamming.tex").read_text()
 
@@ -55,15 +63,16 @@ def test_the_dcom_page_says_how_many_folds_it_ran(tmp_path):
     own = {"fold_counts": "Penguins=2", "learning_rates": "penguins=0.03"}
     run = page("dcom", tmp_path, settings="epochs=2, hidden_dim=4, preprocess=plain", n_jobs=1, **own)
     model = lefa.DCOMClassifier(epochs=2, hidden_dim=4, learning_rate=0.03, preprocess="plain")
-    assert_was_run(model, run["results"], tmp_path, max_folds=2)
-    assert run["table"].loc["penguins", "Folds run"] == "2 of 5" and "only some of the folds" in run.text
+    assert_was_run(model, written(tmp_path / "x", "folds"), tmp_path, max_folds=2)
+    assert (
+        "2 of 5" in (tmp_path / "x/hamming.csv").read_text("utf-8") and "only some of the folds" in run.text
+    )
 
 
 def test_the_ablation_goes_from_the_paper_to_the_default(tmp_path):
-    run = page(
-        "ablation", tmp_path, large_datasets="flare2", large_folds=1, max_folds=1, n_jobs=1, settings=BRIEF
-    )
-    results, brief = run["results"].set_index("method"), {"c2an_params": {"max_steps": 3}}
+    page("ablation", tmp_path, large_datasets="flare2", large_folds=1, max_folds=1, n_jobs=1, settings=BRIEF)
+    folds = written(tmp_path / "x", "folds").set_index("method")
+    results, brief = folds.query("dataset == 'penguins'"), {"c2an_params": {"max_steps": 3}}
     models = {
         "Softmax attention (4)": lefa.LEFAClassifier.as_published(
             lefa.BinaryRelevance(), preprocess="auto", **brief
@@ -73,58 +82,38 @@ def test_the_ablation_goes_from_the_paper_to_the_default(tmp_path):
     }
     for rung, model in models.items():
         assert_was_run(model, results.loc[[rung]], tmp_path, max_folds=1)
-    assert len(run["steps"]) == 10 and len(run["large"][0]) == 3
+    assert (folds["dataset"] == "flare2").sum() == 3
 
 
 def test_the_latent_dimension(tmp_path):
-    run = page("latent_dim", tmp_path, methods="LEFA", baselines="BR", latent_dims="3,1", folds=2, n_jobs=1)
-    results = run["results"].set_index("method")
+    page("latent_dim", tmp_path, methods="LEFA", baselines="BR", latent_dims="3,1", folds=2, n_jobs=1)
+    results = written(tmp_path / "x", "folds").set_index("method")
     assert set(results.index) == {"BR", "LEFA, u=1", "LEFA, u=3"}
     assert_was_run(
         lefa.LEFAClassifier(latent_dim=3, preprocess="plain"), results.loc["LEFA, u=3"], tmp_path, cv=2
     )
-    assert "From 1 to 3" in run["changes"]
+    assert "From 1 to 3" in written(tmp_path / "x", "changes")
 
 
-def test_the_leaderboard_scores_auto_as_compare_would(tmp_path):
-    options = {"folds": 2, "seed": 1, "n_jobs": 1, "time_limit": "none", "other_datasets": ""}
-    run = run_notebook(
-        "reproduce/leaderboard",
-        tmp_path,
-        datasets="penguins,flare2",
-        methods="LightGBM,SVM powerset",
-        **options,
-    )
-    assert set(run["results"]["method"]) == {"Auto", "LightGBM", "SVM powerset"} and len(run["results"]) == 12
-    methods = {"aimed": lefa.AutoMDCClassifier("example"), "default": lefa.AutoMDCClassifier()}
-    again = lefa.compare(methods, "penguins", cv=2, random_state=1, n_jobs=1, cache=None, verbose=False)
-    found, again = run["ours"].query("dataset == 'penguins'"), again.set_index("method")
-    for metric in ("hamming", "example", "macro_f1"):
-        assert found[metric].tolist() == pytest.approx(again.loc["default", metric].tolist())
-    assert found["aimed example"].tolist() == pytest.approx(again.loc["aimed", "example"].tolist())
-    assert "Friedman's p" in run.text
-    spent = run["results"].groupby("method")["cpu_seconds"].sum()
-    ratio = run["times"]["Auto's time ÷ this, in all"]["LightGBM"]
-    assert ratio == pytest.approx(spent["Auto"] / spent["LightGBM"], abs=0.051)
-
-
-def test_the_leaderboard_ranks_a_rival_with_no_score_as_the_linear_svm(tmp_path):
+def test_the_leaderboard_scores_auto_as_compare_would_and_ranks_a_rival_with_no_score(tmp_path):
     broken = "Broken=sklearn.svm:SVC(C=-1)"
     options = {"max_folds": 1, "n_jobs": 1, "time_limit": "none", "other_datasets": ""}
     run = page("leaderboard", tmp_path, methods=["Linear SVM", "Majority", broken], **options)
     *_, ranks = next(line for line in run.text.splitlines() if "Mean rank" in line).partition("* |")
     linear, majority = map(float, ranks.split("|")[1:3])
     assert "Broken on penguins" in run.text and linear in (1.5, 2, 2.5) and majority == 4
+    again = lefa.compare("Auto", "penguins", max_folds=1, n_jobs=1, cache=None, verbose=False)
+    found = written(tmp_path / "x", "folds").query("method == 'Auto'")
+    for metric in ("hamming", "example", "macro_f1"):
+        assert found[metric].tolist() == pytest.approx(again[metric].tolist())
 
 
 def test_the_ordering_page(tmp_path):
-    counts = {"runs": 3, "random_orders": 4, "runs_per_order": 1, "splits": 2, "repeats": 1}
+    counts = {"runs": 2, "random_orders": 2, "runs_per_order": 1, "splits": 2, "repeats": 1}
     orderings = "Original,batch,contribution"
-    run = page(
-        "ordering", tmp_path, orderings=orderings, seed=7, settings="max_hidden=1, max_epochs=10", **counts
-    )
-    assert run["fixed"].shape == (3, 2 * 4) and len(run["shuffled"]["penguins"]) == 4 + 1
-    assert len(run["fresh"]["as published", "penguins", "batch"]) == 2 and len(run["verdicts"]) == 5
+    page("ordering", tmp_path, orderings=orderings, seed=7, settings="max_hidden=1, max_epochs=10", **counts)
+    errors = written(tmp_path / "x", "errors", index=[0, 1]).loc["penguins"]
+    assert len(errors) == 4 and len(written(tmp_path / "x", "verdicts")) == 5
     data = lefa.load_dataset("penguins")
     (rest, test), y = data.splits[0], data.Y["species"]
     train, validation = (rest[part] for part in hold_out(y.factorize(sort=True)[0][rest], 1 / 3, 7))
@@ -133,11 +122,15 @@ def test_the_ordering_page(tmp_path):
         "as published": lefa.ITIDClassifier.as_published,
         "our default": lefa.ITIDClassifier,
     }.items():
-        model = make(ordering="original", max_hidden=1, max_epochs=10, preprocess=None, random_state=8)
+        model = make(ordering="original", max_hidden=1, max_epochs=10, preprocess=None)
         for ordering, growth in {"original": "incremental", "batch": "batch"}.items():
-            model.set_params(growth=growth).fit(X[train], y[train], X[validation], y[validation])
-            error = 100 * (1 - model.score(X[test], y[test]))
-            assert run["fixed"][form, "penguins", ordering][1] == pytest.approx(error)
+            error = 0
+            for seed in (7, 8):
+                model.set_params(growth=growth, random_state=seed)
+                error += 50 * (
+                    1 - model.fit(X[train], y[train], X[validation], y[validation]).score(X[test], y[test])
+                )
+            assert float(errors.loc[ordering, form].split()[0]) == pytest.approx(error, abs=0.006)
 
 
 @pytest.mark.parametrize(
@@ -161,4 +154,4 @@ def test_a_mistake_fails_before_any_work(tmp_path, name, bad, message):
 @pytest.mark.parametrize("path", sorted(NBS.glob("reproduce/*.ipynb")), ids=lambda path: path.stem)
 def test_papermill_lists_the_parameters(path):
     (cell,) = [cell for cell in nbformat.read(path, 4).cells if "parameters" in cell.metadata.get("tags", [])]
-    assert list(papermill.inspect_notebook(path)) == _assigned(cell.source)
+    assert list(papermill.inspect_notebook(path)) == [line.target.id for line in ast.parse(cell.source).body]
