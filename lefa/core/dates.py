@@ -94,7 +94,8 @@ def _day_formats(day: str) -> list[str]:
     # A day of 1 to 12 fits either place, so that pandas has no cause to warn of a contradiction.
     neutral = re.sub(r"^\d\d?([-/.])\d\d?(?=\1)", r"01\g<1>02", day)
     guesses = (guess_datetime_format(neutral, dayfirst=day_first) for day_first in (True, False))
-    return [guess for guess in dict.fromkeys(guesses) if guess and "%d" in guess]
+    found = [guess for guess in guesses if guess and "%d" in guess]
+    return list(dict.fromkeys([*found, *(guess.replace("%B", "%b") for guess in found)]))  # "May" is both
 
 # %% ../../nbs/internals/core/12_dates.ipynb #ab19ccb7
 _LONGEST_DATE = 60  # characters
@@ -172,15 +173,19 @@ def century_end(years: pd.Series) -> int:
     return min(end, int(years.min()) + 99) if years.max() - years.min() < 100 and years.min() > 1900 else end
 
 # %% ../../nbs/internals/core/12_dates.ipynb #85eef8f3
-def date_readings(texts: list[str]) -> dict[str, Times]:
-    """The texts as dates, for each order that reads them all: "dmy", "mdy", "ymd", or "" if it is plain."""
+def date_readings(texts: list[str], are_dates: bool = False) -> dict[str, Times]:
+    """The texts as dates, for each order that reads them all: "dmy", "mdy", "ymd", or "" if it is plain.
+
+    If they are known to be dates, the bare digits of 20240403 or 2024 are read too.
+    """
     series, readings = pd.Series(texts, dtype=object), {}
     if texts and (len(texts[0]) > _LONGEST_DATE or not re.search(r"\d\d", texts[0])):
         return {}
     iso = parse_dates(series.where(series.str.match(r"\d{4}-\d\d-\d\d")), "ISO8601").dt.as_unit("us")
     formats = date_formats(series[iso.isna()]) if iso.hasnans else ["ISO8601"]
-    if not formats:
+    if not formats and not (are_dates and parse_dates(series, "ISO8601").notna().all()):
         return {}
+    formats = formats or ["ISO8601"]
     if formats[0].startswith("%d."):  # nobody puts the month first with full stops
         formats = [one for one in formats if not one.startswith("%m")]
     minutes = pd.Series(

@@ -14,11 +14,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lefa.core.limits import check_limit
-from lefa.core.names import first_few
-from lefa.core.numbers import NUMBER_GAPS, holds_code
-from lefa.features.columns import Boolean, Category, Column, Number, Values
-from lefa.features.values import Cells, is_whole
+from ..core.limits import check_limit
+from ..core.names import first_few
+from ..core.numbers import NUMBER_GAPS, holds_code
+from ..features.columns import Boolean, Category, Column, Number, Values
+from ..features.values import Cells, is_whole
 
 # %% ../../nbs/internals/data/02_choices.ipynb #d1b8dc00
 UNTICKED = "(blank)"

@@ -12,11 +12,11 @@ from typing import Any
 
 import pandas as pd
 
-from lefa.data.choices import Choices, Integer, TickBox
-from lefa.data.dataset import Dataset
-from lefa.features.columns import KINDS, Boolean, Category, Column, Date, Number, Profile, Text, Vector
-from lefa.features.schema import Schema
-from lefa.features.values import TEXT_GAPS, Cells
+from .choices import Choices, Integer, TickBox
+from .dataset import Dataset
+from ..features.columns import KINDS, Boolean, Category, Column, Date, Number, Profile, Text, Vector
+from ..features.schema import Schema
+from ..features.values import TEXT_GAPS, Cells
 
 # %% ../../nbs/internals/data/06_reading.ipynb #50ce4bf7
 def _types() -> dict[str, type[Column]]:
@@ -88,6 +88,12 @@ def used_columns(model: Any) -> list[str] | None:
     return None if names is None else [n for n in names if n not in columns or columns[n].kind != "drop"]
 
 
+def as_parsed(model: Any, X: pd.DataFrame) -> pd.DataFrame:
+    """A table with the model's columns, as its schema parses them."""
+    schema = _schema_of(model)
+    return schema.parse(X) if list(schema.columns) == list(X) else X
+
+
 def reading_to_save(model: Any, reading: Mapping[str, Any]) -> dict[str, Any]:
     """The record without the columns that the model doesn't use."""
     if (used := used_columns(model)) is None:
@@ -109,8 +115,8 @@ def attach_reading(model: Any, reading: dict[str, Any]) -> None:
         return
     for name, record in reading["columns"].items():
         own, read = columns.get(name), column_from(record)
-        if isinstance(own, Number) and isinstance(read, Number):  # its 45 may have been 45%, or come as 45
-            columns[name] = replace(own, decimal=read.decimal, unit=None if read.unit == "%" else read.unit)
+        if isinstance(own, Number) and isinstance(read, Number):
+            columns[name] = replace(own, decimal=read.decimal, unit=read.unit)
         elif isinstance(own, Date) and isinstance(read, Date):
             columns[name] = replace(own, order=read.order, zone=own.zone or read.zone)
     _preparer_of(model).schema_ = Schema(columns, reading["missing"])
@@ -121,7 +127,7 @@ def reading_to_predict(model: Any, reading: Mapping[str, Any]) -> dict[str, Any]
     columns = dict(reading["columns"])
     items = {f"{name}: {item}" for name, record in columns.items() for item in record.get("items", ())}
     for name, column in _schema_of(model).columns.items():
-        if column.kind != "drop" and name not in items:
+        if column.kind != "drop" and isinstance(name, str) and name not in items:
             record = columns[name] if reading["dialect"] and name in columns else record_of(column)
             columns[name] = record | {"profile": asdict(Profile(quantiles=column.profile.quantiles))}
     return {**reading, "columns": columns}

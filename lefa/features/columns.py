@@ -14,7 +14,7 @@ from typing import ClassVar, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from lefa.core.dates import Times, century_end, date_readings, fitting_zone, likely_orders, time_of_day
+from ..core.dates import Times, century_end, date_readings, fitting_zone, likely_orders, time_of_day
 from lefa.core.numbers import (
     holds_code,
     is_currency,
@@ -22,9 +22,9 @@ from lefa.core.numbers import (
     parse_number,
     without_unit,
 )
-from lefa.features.encoders import Calendar, Categories, Clock, Encoder, Training, Words, hours_of
-from lefa.features.robust import ManyCategories, Vectors, as_vector
-from lefa.features.text import Terms, is_unspaced, spellings, split_words
+from .encoders import Calendar, Categories, Clock, Encoder, Training, Words, hours_of
+from .robust import ManyCategories, Vectors, as_vector
+from .text import Terms, is_unspaced, spellings, split_words
 from lefa.features.values import (
     TEXT_GAPS,
     TRUTH,
@@ -137,7 +137,10 @@ def _holds_postcodes(cells: Cells) -> bool:
 
 # %% ../../nbs/internals/features/00_columns.ipynb #0a89ea29
 def _percent_factor(numbers: np.ndarray, has_sign: bool, deciles: tuple[float, ...], doubt: float) -> float:
-    """What brings numbers to the training scale, where only one of the two is written with %."""
+    """What brings numbers to the training scale, where only one of the two is written with %.
+
+    Plain numbers are fractions if training values would all be so small with a chance under `doubt`.
+    """
     sizes, trained = np.unique(abs(numbers[np.nan_to_num(numbers) != 0])), np.sort(np.abs(deciles))
     if not len(sizes) or not len(trained):
         return 1.0
@@ -190,16 +193,16 @@ class Number(Column):
         if isinstance(cells.series.dtype, pd.SparseDtype) and cells.context.missing is None:
             return cells.series
         numbers, unit = self._written(cells)
-        if unit.casefold() != (self.unit or "").casefold() and unit and not self._takes(unit, numbers):
+        if unit and unit.casefold() != (self.unit or "").casefold() and not self._takes(unit, numbers):
             trained = f"numbers in {self.unit}" if self.unit else "plain numbers"
             shown = next(value for value in cells.known() if unit in str(value))
             raise cells.refusal(shown, f"but the model learned it as {trained}. Convert it to those.")
-        if (unit == "%") != (self.unit == "%"):
-            doubt = (
-                0.001 if cells.holds_numbers and not cells.context.file else 0.5
-            )  # floats may be parsed ones
-            return numbers * _percent_factor(numbers, unit == "%", self.profile.quantiles, doubt)
-        return numbers
+        if "%" not in (unit, self.unit) or not self.profile.quantiles:
+            return numbers
+        if unit != self.unit and cells.series.dtype != "Float64":
+            doubt = 0.001 if cells.holds_numbers and not cells.context.file else 0.5
+            numbers = numbers * _percent_factor(numbers, unit == "%", self.profile.quantiles, doubt)
+        return pd.Series(numbers, dtype="Float64")  # which marks them as on the training scale
 
     def measure(self, values: pd.Series) -> np.ndarray:
         return values.to_numpy(dtype=float, na_value=np.nan)

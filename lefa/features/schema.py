@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lefa.features.columns import Column, Drop, Number, Values, is_identifier, learn_column, number_profiles
-from lefa.features.values import Cells, Context
+from .columns import Column, Drop, Number, Values, is_identifier, learn_column, number_profiles
+from .values import Cells, Context
 
 # %% ../../nbs/internals/features/02_schema.ipynb #e1cafab5
 class Prose(str):
@@ -77,14 +77,15 @@ class Schema:
         if sparse.issparse(X) or (is_matrix and {column.kind for column in columns} <= {"number", "drop"}):
             return X
         table = pd.DataFrame(X, columns=list(self.columns)) if isinstance(X, np.ndarray) else X
-        kinds = {
-            at: column.kind
-            for at, (column, dtype) in enumerate(zip(columns, table.dtypes, strict=True))
-            if column.kind != "drop"
-            and (not _is_numeric(dtype) or getattr(column, "unit", "%") == "%" or self.missing)
-        }
+        pairs = enumerate(zip(columns, table.dtypes, strict=True))
+        kinds = {at: column.kind for at, (column, dtype) in pairs if self._must_parse(column, dtype)}
         cells = _cells_of(table, kinds, self.missing)
         return _with_columns(table, {at: columns[at].parse(own) for at, own in cells.items()})
+
+    def _must_parse(self, column: Column, dtype: object) -> bool:
+        if isinstance(column, Number) and _is_numeric(dtype):
+            return column.unit == "%" or bool(self.missing)
+        return column.kind != "drop"
 
     def positions(self, kind: str) -> list[int]:
         """The positions of the columns of this kind."""

@@ -21,9 +21,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from lefa.core.dates import Times, date_readings
-from lefa.core.limits import check_limit
-from lefa.core.names import clean_text, first_few
+from ..core.dates import Times, date_readings
+from ..core.limits import check_limit
+from ..core.names import clean_text, first_few
 from lefa.core.numbers import (
     ALWAYS_GAPS,
     DOUBTFUL_GAPS,
@@ -216,7 +216,7 @@ class Cells(Spellings):
 
     @cached_property
     def dates(self) -> dict[str, Times]:
-        return date_readings([str(value) for value in self.known()])
+        return date_readings([str(value) for value in self.known()], self.kind == "date")
 
     def setting(self, kind: str) -> str:
         """What to write to give this column a kind."""

@@ -26,7 +26,7 @@ from ..auto.classifier import AutoMDCClassifier, FitNotice
 from ..classic.relevance import BinaryRelevance
 from ..core.names import first_few, plural
 from ..data.dataset import Dataset
-from ..data.reading import attach_reading, reading_of
+from ..data.reading import as_parsed, attach_reading, reading_of
 from ..data.table import read_like
 from ..evaluation.catalog import resolve_methods, standalone, written_arguments
 from ..evaluation.compare import CacheWarning, compare, with_seed
@@ -347,7 +347,7 @@ def _refit(study: Study, trial: Trial, label: str, verbose: bool = False) -> Any
         estimator.set_params(time_budget=estimator.time_budget * _REFIT_ROUNDS / _AUTO_SHARE_OF_LIMIT)
     model = fit_on_rows(estimator, study, slice(None))
     score = float(trial.means.loc[label, trial.metric])
-    rows = np.unique(row_hashes(study.data.X))
+    rows = np.unique(row_hashes(as_parsed(model, study.data.X)))
     model.report_ = {"method": label, "metric": trial.metric, "score": score, "rows": rows}
     attach_reading(model, reading_of(study.data))  # as a saved and loaded model has it
     return model

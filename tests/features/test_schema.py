@@ -165,6 +165,8 @@ both_ways = pytest.mark.parametrize("way", ["frame", "file"])
         (["45%", "3%", "100%"], [45, 3, 100]),
         ([45, 3, 100], ["45%", "3%", "100%"]),
         (["0.5%", "0.2%", "80%"], ["0.5%"]),
+        (["0.2%", "0.5%", "80%"], ["0.2%"]),
+        (["3 May 2024", "4 Jun 2024"], ["3 May 2024", "4 Jun 2024"]),
         (["Yes", "No"], ["TRUE", "FALSE"]),
         (["Yes", "No"], [True, False]),
         (["Yes", "No", "Maybe"], ["Y", "N"]),
@@ -291,3 +293,15 @@ def test_late_rows_of_a_long_table_follow_the_date_order_of_the_rest(monkeypatch
     days = pd.DataFrame({"x": pd.to_datetime(["2024-01-25", "2024-02-01", "2024-01-02", "2024-02-03"] * 3)})
     model = BinaryRelevance().fit(days, days["x"].dt.month)
     assert model.predict(days["x"].dt.strftime("%d/%m/%Y").to_frame()).equals(model.predict(days))
+
+
+def test_a_loaded_model_takes_a_workbooks_fractions_for_its_files_percentages():
+    data = read_table("orders.csv", "y")
+    save(model := BinaryRelevance().fit(data.X[["share"]], data.Y), "m.lefa", data)
+    found = load("m.lefa").preparer_.transform(data.X[["share"]] / 100)
+    np.testing.assert_allclose(found, model.preparer_.transform(data.X))
+
+
+def test_bare_digits_are_dates_if_you_say_so():
+    found = FeaturePreparer({"x": "date"}).fit_transform(pd.DataFrame({"x": [20240105, 20240206]}))
+    assert found.tolist() == [[-1, -1, 1], [1, 1, -1]]
