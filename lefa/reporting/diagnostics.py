@@ -77,7 +77,7 @@ def _value_positions(table: pd.DataFrame) -> np.ndarray:
     for j in np.flatnonzero(~floats):
         column = table.iloc[:, j]
         ordered = pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column)
-        codes = pd.factorize(column, sort=ordered)[0]
+        codes = pd.factorize(column.astype("string") if column.dtype == object else column, sort=ordered)[0]
         numbers[:, j] = np.where(codes < 0, np.nan, codes)
     ranks = pd.DataFrame(numbers).rank(method="dense").fillna(0).to_numpy(dtype=int)  # from 1
     return np.where(ranks > 0, ranks, -ranks.max(axis=0))
