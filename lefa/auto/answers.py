@@ -114,6 +114,8 @@ class HeldOut:
         """For each metric, the score of its own best answers."""
         rows = sample_rows(len(self.codes), max(_ESTIMATED_LABELS // self.codes.shape[1], 200), 0)
         truth, weights, decision = self.codes[rows], self.weights[rows], decider.decision
+        # Three more rows' worth, spread evenly, so that one heavy row can't be the whole estimate.
+        weights = weights + 3 * (weights @ weights) / weights.sum() / len(weights)
         whole = replace(decider, decision=replace(decision, metric="example"))
         found, tables = whole(self.scores[rows], np.full_like(truth, -1)), decider.rules.everything
         scores, steps = {}, {j: own for j, own in decision.steps.items() if (truth[:, j] >= 0).any()}

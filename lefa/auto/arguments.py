@@ -115,26 +115,41 @@ def check_groups(groups: Any, n_rows: int) -> np.ndarray | None:
     return groups
 
 
+def _check_time(time: Any, n_rows: int) -> pd.Series | None:
+    """`time` as numbers or dates, by position."""
+    if time is None:
+        return None
+    if np.shape(time) != (n_rows,):
+        raise ValueError(f"time needs one value for each of the {n_rows} rows, not shape {np.shape(time)}.")
+    times = pd.Series(time, name="time").reset_index(drop=True).infer_objects()
+    try:
+        return times if times.dtype.kind in "iufM" else pd.to_datetime(times, format="ISO8601", utc=True)
+    except (ValueError, TypeError):
+        raise ValueError("time must hold numbers, or dates. Write dates like 2024-12-31.") from None
+
+
 def row_labels(X: Any) -> np.ndarray:
     return X.index.to_flat_index().to_numpy() if isinstance(X, pd.DataFrame) else np.arange(X.shape[0])
 
 
 def useful_rows(
-    X: Any, y: Any, sample_weight: Any, groups: Any
-) -> tuple[Any, Any, np.ndarray, Any, np.ndarray]:
-    """X, y, the weights with a mean of 1, the groups and the rows' labels, for the rows that teach."""
+    X: Any, y: Any, sample_weight: Any, groups: Any, time: Any = None
+) -> tuple[Any, Any, np.ndarray, Any, pd.Series | None, np.ndarray]:
+    """X, y, the weights with a mean of 1, groups, times and the rows' labels, for the rows that teach."""
     X, (labels, form) = as_table(X), label_table(y)
     check_same_rows(X.shape[0], "y", len(labels))
     weights, groups = check_weights(sample_weight, len(labels)), check_groups(groups, len(labels))
+    times = _check_time(time, len(labels))
     index, rows = row_labels(X), np.flatnonzero(labels.notna().any(axis=1).to_numpy() & (weights > 0))
     if 0 < len(rows) < len(labels):
         X, weights, index = take_rows(X, rows), weights[rows], index[rows]
         groups = None if groups is None else groups[rows]
+        times = None if times is None else times.iloc[rows]
         forms = {"frame": labels, "series": labels.iloc[:, 0]}
         y = take_rows(
             forms[form] if form in forms else as_array(y.toarray() if sparse.issparse(y) else y), rows
         )
-    return X, y, weights / weights.mean(), groups, index
+    return X, y, weights / weights.mean(), groups, times, index
 
 # %% ../../nbs/5_auto/25_arguments.ipynb #7bc01353
 def with_gaps(labels: Any, answered: np.ndarray) -> Any:

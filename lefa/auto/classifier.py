@@ -6,11 +6,11 @@
 __all__ = ['AutoMDCClassifier']
 
 # %% ../../nbs/5_auto/26_classifier.ipynb #b6aa8a02
-import time
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
+from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
@@ -28,6 +28,7 @@ from .dependence import fit_joint
 from .fitted import Ensemble
 from .inspection import doubted_labels, explanations, nearest_in_training
 from .joint import JointModel
+from .later import LATER_SHARE, later_rows
 from .members import BoostingMember, chosen_members
 from .memory import Memory
 from .precision import CONFIDENCE
@@ -39,7 +40,7 @@ from ..core.hardware import one_blas_thread
 from ..core.inputs import is_sparse, take_rows
 from ..core.sampling import draw_seed
 from ..core.targets import TargetCoder, split_blocks
-from ..features.holdout import holdout_units
+from ..features.holdout import find_times, holdout_units
 from ..features.preparer import FeaturePreparer
 from ..features.views import Views
 
@@ -215,7 +216,9 @@ class AutoMDCClassifier(MDCClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:  # type: ignore[override]
+    def fit(  # type: ignore[override]
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Self:
         """Learn from X, of shape (n_rows, n_features), and labels y, of shape (n_rows, n_targets).
 
         Parameters
@@ -223,19 +226,26 @@ class AutoMDCClassifier(MDCClassifier):
         sample_weight : array of shape (n_rows,), optional
             How much each row counts. Only the ratios matter.
         groups : array of shape (n_rows,), optional
-            Rows with one value, such as a patient's, are held out together. So are copies of a row.
+            Rows with one value, such as a patient's, are held out together. So are copies of a row. By
+            default, a column that is found to be an identifier gives the groups.
+        time : array of shape (n_rows,), optional
+            Each row's date or number. Precisions and estimates then come from later rows, as scored from
+            earlier ones. By default that is done if X has a date, and later rows score clearly lower.
+            The same time for every row turns it off.
         """
         check_choice("metric", self.metric, _METRICS)
         if self.time_budget is not None:
             check_positive("time_budget", self.time_budget)
-        start, budget, members = time.perf_counter(), self.time_budget or np.inf, chosen_members(self.members)
-        X, y, weights, groups, index = useful_rows(X, y, sample_weight, groups)
+        start, budget, members = perf_counter(), self.time_budget or np.inf, chosen_members(self.members)
+        X, y, weights, groups, times, index = useful_rows(X, y, sample_weight, groups, time)
         with one_blas_thread():
             task = self._task(X, y, weights, groups)
-            task.deadline, rows, sizes = start + _MEMBERS_SHARE * budget, task.judged, self.n_classes_
+            times = self._times(X, times)
+            own = budget if times is None else (1 - LATER_SHARE) * budget
+            task.deadline, rows, sizes = start + _MEMBERS_SHARE * own, task.judged, self.n_classes_
             self.ensemble_, proba = run_members(task, members, self.verbose)
             task.deadline, with_trees = (
-                start + _JOINT_SHARE * budget,
+                start + _JOINT_SHARE * own,
                 any(isinstance(one, BoostingMember) for one in members),
             )
             self.joint_, scores = fit_joint(task, proba, with_trees)
@@ -250,8 +260,10 @@ class AutoMDCClassifier(MDCClassifier):
             free = Decider(self.joint_, Rules(sizes), Decision("hamming", sizes, self.f1_weights_))
             self.nestings_ = held.harmless(find_nestings(task.codes, sizes), free)
             self.memory_ = Memory.of(X, index, task.views, self.views_, task.seed)
-            self.estimated_scores_ = held.estimates(self._decider())
-        self._say_what_happened(time.perf_counter() - start, budget)
+            if times is not None:
+                self.held_out_ = later_rows(self, X, task, index, times, is_given=time is not None)
+            self.estimated_scores_ = self.held_out_.estimates(self._decider())
+        self._say_what_happened(perf_counter() - start, budget)
         return self
 
     def _task(self, X: Any, y: Any, weights: np.ndarray, groups: Any) -> Task:
@@ -282,6 +294,12 @@ class AutoMDCClassifier(MDCClassifier):
         task.categories = self.views_.categories_ if self.views_ else ()
         task.steps, task.n_jobs = self._steps(), effective_n_jobs(self.n_jobs)
         return task
+
+    def _times(self, X: Any, given: pd.Series | None) -> pd.Series | None:
+        if given is not None:
+            return given if given.nunique() > 1 else None
+        kinds = list(getattr(self.preparer_, "kinds_", {}).values())
+        return find_times(pd.DataFrame(X), kinds) if "date" in kinds else None
 
     def _steps(self) -> dict[int, np.ndarray]:
         return class_steps(self.coder_, self.ordered, needed=self.metric == "mae")

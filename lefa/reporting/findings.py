@@ -32,13 +32,13 @@ from .trial import Trial, fit_on_rows
 _PRECISIONS = (0.9, 0.95, 0.99)
 
 
-def coverage_section(auto: AutoMDCClassifier | None) -> Section:
+def coverage_section(auto: AutoMDCClassifier | None, by_time: bool = False) -> Section:
     """The share of each target's labels that can be given at each precision."""
     shares = {}
     if auto is not None:
         table = pd.concat([auto.coverage(precision)["answered"] for precision in _PRECISIONS], axis=1)
         shares = {target: row.tolist() for target, row in table.iterrows()}
-    return Section("coverage.html", precisions=_PRECISIONS, shares=shares)
+    return Section("coverage.html", precisions=_PRECISIONS, shares=shares, by_time=by_time)
 
 # %% ../../nbs/internals/reporting/15_findings.ipynb #72fa6731
 def nesting_section(study: Study, trial: Trial) -> Section:

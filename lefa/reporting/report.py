@@ -59,7 +59,7 @@ class Report:
         self._sections = [
             sections.opening_section(self._verdict, self._cautions, explain_noise=True),
             sections.targets_section(matrices),
-            findings.coverage_section(auto),
+            findings.coverage_section(auto, study.is_by_time),
             sections.reading_section(study),
             sections.balance_section(study),
             sections.dependence_section(study),

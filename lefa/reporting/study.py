@@ -9,8 +9,8 @@ __all__ = []
 import difflib
 import os
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -178,6 +178,14 @@ def _links(X: pd.DataFrame, kinds: Mapping[str, str], groups: pd.Series | None) 
             "Choose another column, or none."
         )
     return links if links.units.any() else Links(np.arange(len(X)), 0, [])
+
+
+def _with_ignored(X: pd.DataFrame, open_all: Callable[[], Dataset]) -> pd.DataFrame:
+    """X beside the columns that the user ignored, since an ignored identifier still ties rows."""
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):  # it may be ignored as unreadable
+        whole = _labelled_rows(open_all())[0].X
+        return X.join(whole.drop(columns=X.columns, errors="ignore").set_axis(X.index))
+    return X
 
 
 def _kept_together(names: list[str], n_copies: int, is_given: bool) -> str:
@@ -367,9 +375,11 @@ def prepare_study(
         groups = pd.Series(labelled.groups, name="group")
 
     links = Links(np.arange(len(Y)), 0, [])
+    is_searched = ignore and groups is None and not is_ungrouped
+    whole = _with_ignored(X, lambda: _open_data(data, list(Y), [], options)) if is_searched else X
     if not is_ungrouped:
-        links = _links(X, used | ({} if times is None else {times.name: "date"}), groups)
-    tying = [X.columns[at] for at in links.identifiers] if groups is None else [groups.name]
+        links = _links(whole, used | ({} if times is None else {times.name: "date"}), groups)
+    tying = [whole.columns[at] for at in links.identifiers] if groups is None else [groups.name]
     aside += [name for name in tying if name in used and name not in forced and _only_names(name, used[name])]
     used = {name: kind for name, kind in used.items() if name not in aside}
     notes += _column_notes(X, used, aside, times, weights)

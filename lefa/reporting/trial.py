@@ -331,11 +331,14 @@ def retry(trial: Trial, data: Dataset) -> pd.DataFrame | None:
 MODEL_FILE, AUTO_FILE = "model.lefa", "auto.lefa"
 
 
-def fit_on_rows(estimator: Any, study: Study, rows: np.ndarray | slice) -> Any:
-    """A copy of `estimator`, fitted on those rows with their weights and groups."""
+def fit_on_rows(estimator: Any, study: Study, rows: np.ndarray | slice, by_time: bool = False) -> Any:
+    """A copy of `estimator`, fitted on those rows with their weights and groups, and perhaps their times."""
     data, model = study.data, clone(estimator)
+    arguments = fit_arguments(model, data, rows)
+    if isinstance(model, AutoMDCClassifier):  # the report has settled whether time matters
+        arguments["time"] = np.asarray(study.times if by_time else np.zeros(len(data.Y)))[rows]
     with warnings.catch_warnings(action="ignore"):  # the folds met the same ones, and the report lists them
-        return model.fit(data.X.iloc[rows], data.Y.iloc[rows], **fit_arguments(model, data, rows))
+        return model.fit(data.X.iloc[rows], data.Y.iloc[rows], **arguments)
 
 
 def _refit(study: Study, trial: Trial, label: str, verbose: bool = False) -> Any:
@@ -345,7 +348,7 @@ def _refit(study: Study, trial: Trial, label: str, verbose: bool = False) -> Any
     estimator = clone(trial.estimators[label])
     if label in trial.budgeted:  # it now has more rows, and nothing will stop it
         estimator.set_params(time_budget=estimator.time_budget * _REFIT_ROUNDS / _AUTO_SHARE_OF_LIMIT)
-    model = fit_on_rows(estimator, study, slice(None))
+    model = fit_on_rows(estimator, study, slice(None), study.is_by_time)
     score = float(trial.means.loc[label, trial.metric])
     rows = np.unique(row_hashes(as_parsed(model, study.data.X)))
     model.report_ = {"method": label, "metric": trial.metric, "score": score, "rows": rows}

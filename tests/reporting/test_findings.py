@@ -43,9 +43,9 @@ def run(table, tmp_path_factory):
     folder, fits, fit = tmp_path_factory.mktemp("run"), [], AutoMDCClassifier.fit
     table.to_csv(folder / "parcels.csv", index=False)
 
-    def watched(self, X, y, sample_weight=None, groups=None):
+    def watched(self, X, y, sample_weight=None, groups=None, time=None):
         fits.append((X.index, sample_weight, groups))
-        return fit(self, X, y, sample_weight, groups)
+        return fit(self, X, y, sample_weight, groups, time)
 
     with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="error", category=UserWarning):
         patch.setattr(AutoMDCClassifier, "fit", watched)

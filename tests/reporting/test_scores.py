@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from lefa import make_report
+from lefa import AutoMDCClassifier, make_report
 
 
 def report_on(table, **settings):
@@ -35,6 +35,24 @@ def test_an_identifiers_rows_stay_together_unless_the_user_says_otherwise(patien
     assert "chart" not in report.model.feature_names_in_
     score, text, _ = report_on(patients, group="none")
     assert score > 0.85 and "kept together" not in text
+
+
+def test_an_identifier_that_is_ignored_still_ties_its_rows(patients, tmp_path):
+    patients.to_csv(tmp_path / "visits.csv", index=False)
+    score, text, _ = report_on(tmp_path / "visits.csv", ignore="chart")
+    assert score < 0.65 and "the same 'chart'" in text
+
+
+def test_with_a_time_the_precision_is_that_of_later_rows(rng):
+    """The rule turns round every 50 days, and `season` tells only which of the past rules held."""
+    day, x = np.arange(400), rng.normal(size=400)
+    table = pd.DataFrame({"day": day, "season": day // 50, "x": x, "y": (x > 0) ^ (day // 50 % 2 == 0)})
+    methods = {"Auto": AutoMDCClassifier(members=[DecisionTreeClassifier()])}
+    report = make_report(table, "y", methods=methods, time="day", folds=2, minutes=None, verbose=False)
+    assert report.model.coverage(0.9)["answered"].tolist() == [0]
+    assert (
+        report.model.estimated_scores_["hamming"] < 0.6 and "supported by later rows" in report._repr_html_()
+    )
 
 
 def test_copies_stay_together(patients):
