@@ -77,7 +77,7 @@ def read_statistical(
         check_expansion(n_rows * sum(about.variable_storage_width.values()), len(content), where)
         cells, about = read(io.BytesIO(content), **options)
         if kind == "sas7bdat" and (catalog := next(filter(Path.is_file, catalogs), None)):
-            labels = pyreadstat.read_sas7bcat(catalog, **options)[1].value_labels
+            labels = pyreadstat.read_sas7bcat(catalog, encoding=encoding)[1].value_labels
             about.variable_value_labels = {n: labels.get(own) for n, own in about.variable_to_label.items()}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         raise damaged_error(where, error) from None

@@ -81,14 +81,17 @@ class _Records:
                 number = reader.line_num + 1
 
 
-def _whole_records(content: bytes) -> bytes:
-    """`content` up to its last line break that is not inside quotes."""
-    end = n_quotes = 0
-    for match in re.finditer(rb'["\n]', content):
-        if match[0] == b'"':
-            n_quotes += 1
-        elif n_quotes % 2 == 0:
-            end = match.end()
+def _head(path: Path) -> bytes:
+    """The file's first whole records. It reads on, for a while, if one of those is very long."""
+    for size in (_HEAD_BYTES << doublings for doublings in range(7)):
+        with path.open("rb") as file:
+            content, end, n_quotes = file.read(size), 0, 0
+        for match in re.finditer(rb'["\n]', content):
+            n_quotes += match[0] == b'"'
+            if match[0] == b"\n" and n_quotes % 2 == 0:
+                end = match.end()
+        if 2 * end > len(content):
+            break
     return content[:end]
 
 
@@ -118,15 +121,12 @@ def _csv_parts(outline: Outline, head: RawTable, n_bytes: int) -> Iterator[_Part
 
 def _parts(path: Path, reading: Mapping[str, Any], needed: Any, layout: dict[str, Any]) -> Iterator[_Part]:
     """The file's cells, in pieces if its format allows that."""
-    for size in (_HEAD_BYTES, 64 * _HEAD_BYTES):
-        with path.open("rb") as file:
-            start = file.read(size)
-        if start.startswith(b"PAR1\x15"):
+    with path.open("rb") as file:
+        if file.read(5) == b"PAR1\x15":
             return _parquet_parts(path)
-        if len(start) < size:
-            break
+    if path.stat().st_size > _HEAD_BYTES:
         with suppress(ValueError, own_csv.Error), tempfile.TemporaryDirectory() as folder:
-            Path(folder, path.name).write_bytes(_whole_records(start))
+            Path(folder, path.name).write_bytes(_head(path))
             head = open_like(Path(folder, path.name), reading, needed, **layout)
             return _csv_parts(_outline_like(path, head, reading["targets"]), head, path.stat().st_size)
     table = open_like(path, reading, needed, **layout)
