@@ -23,7 +23,7 @@ MAY_IMPORT = {
     "learners": {"core"},
     "io": {"core"},
     "base": BASE,
-    "data": {"core", "io", "features"},
+    "data": {"core", "io", "features", "base"},
     "ial": BASE,
     "classic": BASE | {"learners"},
     "auto": BASE | {"learners"},

@@ -55,7 +55,8 @@ def later_rows(
     """The later rows, as scored from the earlier ones; or the model's own held-out rows, if those serve."""
     copy = clone(model).set_params(metric="hamming", allowed=None, ordered=None, verbose=False)
     copy.set_params(time_budget=model.time_budget and model.time_budget * LATER_SHARE / 2)
-    right, weights = _labels_right(model.held_out_, task.n_classes)
+    shuffled: HeldOut = model.held_out_
+    right, weights = _labels_right(shuffled, task.n_classes)
     usual, is_wanted = float(np.average(right, weights=weights)), is_given
     rows, proba = np.empty(0, dtype=int), np.empty((0, sum(task.n_classes)))
     try:
@@ -63,12 +64,16 @@ def later_rows(
             test = test[sample_rows(len(test), _MOST_ROWS, task.seed)]
             rows, proba = np.r_[test, rows], np.vstack([_forecast(copy, X, task, train, test), proba])
             units = pd.factorize(task.units[rows])[0]
-            later = HeldOut(Scores(proba), task.codes[rows], task.weights[rows], units, index[rows])
+            shifts = {
+                j: np.zeros((len(rows), *own.shape[1:]), own.dtype)
+                for j, own in shuffled.scores.shifts.items()
+            }
+            later = HeldOut(Scores(proba, shifts), task.codes[rows], task.weights[rows], units, index[rows])
             is_wanted = is_wanted or clearly_lower(*_labels_right(later, task.n_classes), units, usual)
             if not is_wanted:
-                return model.held_out_
+                return shuffled
     except ValueError:  # the earlier rows lack a target, or lack other units
         if is_given:
             raise
-        return model.held_out_
+        return shuffled
     return later

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import BaseCrossValidator
+from sklearn.model_selection import BaseCrossValidator, KFold
 
 from ..core.sampling import draw_seed
 from ..core.targets import label_table
@@ -129,8 +129,22 @@ class MDCStratifiedKFold(BaseCrossValidator):
             )
         return np.asarray(numbers)
 
+# %% ../../nbs/internals/base/02_splits.ipynb #5cb53905
+Folds = list[tuple[np.ndarray, np.ndarray]]  # the positions to train on, and to test on
+
+
+def shuffled_folds(n_rows: int, n_folds: int = 5, groups: np.ndarray | None = None) -> Folds:
+    """Shuffled folds with a fixed seed; fewer if there are fewer rows, or fewer groups."""
+    unit = np.arange(n_rows) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
+    units = np.unique(unit)
+    if len(units) < 2:
+        return []
+    folds = KFold(min(n_folds, len(units)), shuffle=True, random_state=0).split(units)
+    in_test = [np.isin(unit, test) for _, test in folds]
+    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in in_test]
+
 # %% ../../nbs/internals/base/02_splits.ipynb #3d6dc6b5
-def later_folds(times: pd.Series, n_folds: int, units: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+def later_folds(times: pd.Series, n_folds: int, units: np.ndarray) -> Folds:
     """From two to `n_folds` folds that train on earlier rows only. `times` holds numbers or dates."""
     rank, moments = pd.factorize(times, sort=True)
     if len(moments) < FEWEST_TIMES:

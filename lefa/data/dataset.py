@@ -12,21 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..base.splits import shuffled_folds
 from ..core.frames import as_pandas
 from ..io.cells import Splits
-
-# %% ../../nbs/internals/data/00_dataset.ipynb #ef275a42
-def shuffled_folds(n_rows: int, n_folds: int = 5, groups: np.ndarray | None = None) -> Splits:
-    """Shuffled folds with a fixed seed; fewer if there are fewer rows, or fewer groups."""
-    from sklearn.model_selection import KFold
-
-    unit = np.arange(n_rows) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
-    units = np.unique(unit)
-    if len(units) < 2:
-        return []
-    folds = KFold(min(n_folds, len(units)), shuffle=True, random_state=0).split(units)
-    in_test = [np.isin(unit, test) for _, test in folds]
-    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in in_test]
 
 # %% ../../nbs/internals/data/00_dataset.ipynb #5f3c1f1a
 @dataclass(eq=False, repr=False)

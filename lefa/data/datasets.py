@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ..base.splits import shuffled_folds
 from . import practical
-from .dataset import Dataset, shuffled_folds
+from .dataset import Dataset
 from .downloads import data_folder, download, file_content, is_on_disk
 from ..io.arff import read_arff
 from ..io.cells import RawTable

@@ -13,7 +13,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .dataset import Dataset, shuffled_folds
+from ..base.splits import shuffled_folds
+from .dataset import Dataset
 from .downloads import file_content
 
 # %% ../../nbs/internals/data/05_practical.ipynb #00e91a34

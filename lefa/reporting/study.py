@@ -169,6 +169,10 @@ def _stratified_folds(Y: pd.DataFrame, n_folds: int, seed: int, units: np.ndarra
     return list(MDCStratifiedKFold(n_folds, shuffle=True, random_state=seed).split(Y, Y, groups))
 
 # %% ../../nbs/internals/reporting/03_study.ipynb #e3a9b743
+def _unlinked(n_rows: int) -> Links:
+    return Links(np.arange(n_rows), 0, [])
+
+
 def _links(X: pd.DataFrame, kinds: Mapping[str, str], groups: pd.Series | None) -> Links:
     """The units of X. A column that has no kind may still be an identifier."""
     links = find_links(X, [kinds.get(name, "drop") for name in X], groups)
@@ -177,7 +181,7 @@ def _links(X: pd.DataFrame, kinds: Mapping[str, str], groups: pd.Series | None) 
             f"The group column {groups.name!r} has only one value, so no group can be held out. "
             "Choose another column, or none."
         )
-    return links if links.units.any() else Links(np.arange(len(X)), 0, [])
+    return links if links.units.any() else _unlinked(len(X))
 
 
 def _with_ignored(X: pd.DataFrame, open_all: Callable[[], Dataset]) -> pd.DataFrame:
@@ -192,10 +196,7 @@ def _kept_together(names: list[str], n_copies: int, is_given: bool) -> str:
     """One sentence on the rows that no fold splits; empty if there are none."""
     parts = [f"rows with the same {' or '.join(map(repr, names))}"] if names else []
     if n_copies:
-        parts.append(
-            f"{plural(n_copies, 'duplicate row')} and {'its' if n_copies == 1 else 'their'} original"
-        )
-        parts[-1] += "s" * (n_copies > 1)
+        parts.append(f"the copies of a row ({plural(n_copies, 'duplicate row')} in all)")
     if not parts:
         return ""
     advice = "" if is_given else "; if new rows will repeat these, set group=none"
@@ -371,23 +372,24 @@ def prepare_study(
     weights = _set_aside(labelled, "weight", weight)
     aside = [column.name for column in (groups, times, weights) if column is not None]
     used, forced = _usable_features(X.drop(columns=aside), kinds or {})
-    if groups is None and labelled.groups is not None:
+    if groups is None and labelled.groups is not None and not is_ungrouped:
         groups = pd.Series(labelled.groups, name="group")
 
-    links = Links(np.arange(len(Y)), 0, [])
     is_searched = ignore and groups is None and not is_ungrouped
     whole = _with_ignored(X, lambda: _open_data(data, list(Y), [], options)) if is_searched else X
-    if not is_ungrouped:
-        links = _links(whole, used | ({} if times is None else {times.name: "date"}), groups)
-    tying = [whole.columns[at] for at in links.identifiers] if groups is None else [groups.name]
-    aside += [name for name in tying if name in used and name not in forced and _only_names(name, used[name])]
+    dated = used if times is None else used | {times.name: "date"}
+    links = _unlinked(len(Y)) if is_ungrouped else _links(whole, dated, groups)
+    found = whole.columns[links.identifiers].tolist()
+    aside += [name for name in found if name in used and name not in forced and _only_names(name, used[name])]
     used = {name: kind for name, kind in used.items() if name not in aside}
     notes += _column_notes(X, used, aside, times, weights)
 
     ready = replace(labelled, X=X[list(used)], Y=Y, notes=notes)
     ready.groups = links.units if is_ungrouped or links.units.max() + 1 < len(Y) else None
     ready.weights = labelled.weights if weights is None else _weights(weights)
-    kept = _kept_together(tying, links.n_copies, is_given=groups is not None)
+    kept = _kept_together(
+        found if groups is None else [groups.name], links.n_copies, is_given=groups is not None
+    )
     study = Study(ready, coder.encode(Y), coder, rows + 1, used, forced, links.units, kept, cautions=cautions)
     if times is not None:
         return replace(study, times=_times(times)).by_time(folds)

@@ -48,3 +48,11 @@ def test_one_heavy_row_is_not_the_whole_estimate():
 def test_a_time_that_gives_no_order_is_refused(time):
     with pytest.raises(ValueError, match="time"):
         auto().fit(np.arange(20.0)[:, None], np.arange(20) % 2, time=time)
+
+
+def test_later_rows_serve_targets_whose_dependence_follows_the_features():
+    rng = np.random.default_rng(0)
+    x, first = rng.normal(size=(400, 1)), rng.integers(2, size=400)
+    Y = np.column_stack([first, first ^ (x[:, 0] > 0)])
+    model = AutoMDCClassifier(members=["boosting"], random_state=0).fit(x, Y, time=DAY)
+    assert model.joint_.trees and (model.coverage(0.9)["answered"] == 0).all()
