@@ -19,11 +19,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.arrays import to_dense
 from ..core.files import atomic_write
 from ..core.limits import check_limit
 from ..data.dataset import Dataset
@@ -32,6 +30,7 @@ from ..io.source import DAMAGE_ERRORS
 from .format_one import split_leaves
 from .indices import check_foreign, check_lightgbm, check_record
 from .migrations import FORMAT, migrate, migrate_reading
+from .probes import check_probe, make_probe
 from .state import Parts, everything_in, put_together, read_tree, records_in
 
 # %% ../../nbs/internals/store/01_archive.ipynb #81b8aadd
@@ -88,106 +87,7 @@ def _load_leaves(leaves: bytes | None, trusted: Iterable[str]) -> list[Any]:
     with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
         return list(skops.io.loads(leaves, trusted=[*_TRUSTED, *trusted]))
 
-# %% ../../nbs/internals/store/01_archive.ipynb #7283f61a
-_N_PROBES = 8
-
-
-def _invented_rows(model: Any) -> tuple[np.ndarray, Any]:
-    rng = np.random.default_rng(0)
-    first = model.steps[0][1] if hasattr(model, "steps") else getattr(model, "best_estimator_", model)
-    preparer = getattr(first, "preparer_", first)
-    rows = rng.random((_N_PROBES, first.n_features_in_)).astype(object)
-    if numbers := getattr(preparer, "numbers_", None):
-        noise = rng.standard_normal((_N_PROBES, len(numbers.scale_)))
-        rows[:, preparer.number_columns_] = numbers.centre_ + numbers.scale_ * noise
-    for at, encoder in getattr(preparer, "encoders_", {}).items():
-        column = list(preparer.schema_.columns.values())[at]
-        if (kind := column.kind) != "number" and column.profile.typical:
-            rows[:, at] = rng.choice(column.profile.typical, _N_PROBES).tolist()
-        elif kind == "date":
-            rows[:, at] = rng.choice(["2020-01-15", "2024-07-28"], _N_PROBES).tolist()
-        elif kind == "vector":
-            rows[:, at] = [str(row) for row in rng.random((_N_PROBES, len(encoder.parts_))).tolist()]
-        elif kind != "number":
-            rows[:, at] = rng.choice(getattr(encoder, "values_", encoder.parts_), _N_PROBES).tolist()
-    return rows, getattr(first, "columns_in_", getattr(first, "feature_names_in_", None))
-
-
-def _rows_like(model: Any, X: pd.DataFrame) -> tuple[np.ndarray, Any]:
-    """Rows for a preparation of the user's own: random numbers, and only values that it has kept itself."""
-    rng, X = np.random.default_rng(0), X[list(getattr(model, "feature_names_in_", X.columns))]
-    arrays = [part for part in everything_in(model) if isinstance(part, np.ndarray) and part.dtype == object]
-    kept = {cell for array in arrays for cell in array.flat if isinstance(cell, str)}
-    rows = rng.random((_N_PROBES, X.shape[1])).astype(object)
-    for at, (_, column) in enumerate(X.items()):
-        if pd.api.types.is_datetime64_any_dtype(column):
-            rows[:, at] = pd.Timestamp("2020-01-15")
-        elif not pd.api.types.is_numeric_dtype(column):
-            values = sorted(kept.intersection(map(str, column))) or ["a probe"]
-            rows[:, at] = rng.choice(values, _N_PROBES).tolist()
-    return rows, list(X.columns)
-
-
-def _probe_rows(model: Any, data: Any) -> Iterator[tuple[np.ndarray, Any]]:
-    """Cells and column names that the model may accept, best first."""
-    with suppress(AttributeError):
-        yield _invented_rows(model)
-    if isinstance(data, Dataset) and isinstance(data.X, pd.DataFrame):
-        with suppress(KeyError):
-            yield _rows_like(model, data.X)
-
-
-def _probe_answers(model: Any, cells: np.ndarray, names: Any) -> dict[str, np.ndarray]:
-    """What the model says of these rows, as one array per method, with a row per probe."""
-    X = pd.DataFrame(cells, columns=names).infer_objects()
-    X = X.to_numpy() if names is None else X
-    answers = {}
-    with warnings.catch_warnings(action="ignore"):
-        for method in ("predict", "predict_proba", "transform"):
-            if hasattr(model, method):
-                result = getattr(model, method)(X)
-                result = np.hstack(result) if isinstance(result, list) else result
-                result = to_dense(result).reshape(len(X), -1)
-                answers[method] = result if result.dtype.kind == "f" else result.astype(str)
-    return answers
-
-
-def _numpy_random_position() -> tuple[int, bytes]:
-    """Where numpy's global generator stands. Unseeded scikit-learn models draw from it."""
-    state: Any = np.random.get_state()  # noqa: NPY002
-    return state[2], state[1].tobytes()
-
-
-def _make_probe(model: Any, data: Any) -> dict[str, Any] | None:
-    for cells, names in _probe_rows(model, data):
-        with suppress(ValueError, TypeError, KeyError):  # these rows don't suit the model
-            position = _numpy_random_position()
-            answers, again = (_probe_answers(model, cells, names) for _ in range(2))
-            if _numpy_random_position() != position or _changed_rows(answers, again):
-                return None
-            return {"cells": cells, "names": names, "answers": answers}
-    return None
-
 # %% ../../nbs/internals/store/01_archive.ipynb #4ea6acc2
-def _changed_rows(before: dict[str, np.ndarray], now: dict[str, np.ndarray]) -> int:
-    changed: set[int] = set()
-    for method, then in before.items():
-        if then.dtype.kind == "f":
-            same = np.isclose(now[method], then, rtol=1e-3, atol=1e-3, equal_nan=True)
-        else:
-            same = now[method] == then
-        changed.update(np.flatnonzero(~same.all(axis=1)).tolist())
-    return len(changed)
-
-
-def _check_probe(model: Any, probe: dict[str, Any] | None) -> None:
-    if probe is None:
-        return
-    changed = _changed_rows(probe["answers"], _probe_answers(model, probe["cells"], probe["names"]))
-    if changed > 1:
-        raise ValueError(f"its predictions for {changed} of {len(probe['cells'])} probe rows have changed")
-
-
 def _installed(packages: Iterable[str]) -> dict[str, str]:
     versions = {}
     for package in packages:
@@ -279,7 +179,7 @@ def _rebuild(contents: _Contents, trusted: Iterable[str]) -> tuple[Any, bool]:
     for record in records_in(stored):
         check_record(record)
     model, probe = put_together(stored)
-    _check_probe(model, probe)
+    check_probe(model, probe)
     if contents.manifest.get("reading"):
         attach_reading(model, migrate_reading(contents.manifest["reading"], contents.manifest["format"]))
     return model, probe is not None
@@ -357,7 +257,7 @@ def _refuse_to_replace(path: Path) -> None:
 
 def _members(model: Any, data: Any) -> dict[str, bytes]:
     """A model file's members, the manifest aside."""
-    parts, arrays = Parts([model, _make_probe(model, data)]), io.BytesIO()
+    parts, arrays = Parts([model, make_probe(model, data)]), io.BytesIO()
     np.savez(arrays, *parts.arrays)
     members = {"tree.json": json.dumps(parts.tree).encode(), "arrays.npz": arrays.getvalue()}
     if parts.leaves:

@@ -43,25 +43,6 @@ def rename(**new_names: str) -> Change:
 
     return change
 
-# %% ../../nbs/internals/store/02_migrations.ipynb #5a6aa3a3
-def reshape(name: str, convert: Callable[[Any], Any]) -> Change:
-    """Replace an attribute with `convert` of it, wherever a record has it."""
-
-    def change(record: Stored) -> None:
-        if name in record.state:
-            record.state[name] = convert(record.state[name])
-
-    return change
-
-
-def drop(*names: str) -> Change:
-    """Forget attributes that nothing reads."""
-
-    def change(record: Stored) -> None:
-        record.state = {name: value for name, value in record.state.items() if name not in names}
-
-    return change
-
 
 def retag(tag: str) -> Change:
     """Make a record that of another class."""

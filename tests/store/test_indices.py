@@ -17,6 +17,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import lefa
+from lefa.learners.boosting import Boosting
 from lefa.learners.forest import grow_forest
 
 X = np.random.default_rng(0).integers(6, size=(90, 2)).astype(float)
@@ -26,7 +27,7 @@ FAR = 10**8
 
 def write_unchecked(model, path):
     """`save`, without its own use of the model."""
-    with patch("lefa.store.archive._make_probe", return_value=None), patch("lefa.store.archive._rebuild"):
+    with patch("lefa.store.archive.make_probe", return_value=None), patch("lefa.store.archive._rebuild"):
         lefa.save(model, path)
     return path
 
@@ -106,3 +107,12 @@ def test_lightgbm_text_with_a_bad_index(line, tmp_path):
         write_unchecked(model, tmp_path / "model.lefa")
     with pytest.raises(ValueError, match="a LightGBM model in it is damaged"):
         lefa.load(tmp_path / "model.lefa", trusted)
+
+
+def test_our_own_boosted_trees_with_a_bad_child(tmp_path):
+    holder = lefa.MajorityClassifier().fit(X, y)
+    holder.priors_ = trees = Boosting(X, y, 3, np.ones(len(y)), np.arange(2)).grow(2)
+    lefa.load(write_unchecked(holder, tmp_path / "model.lefa"))
+    trees.text = re.sub(r"right_child=(-?)\d", r"right_child=\g<1>9", trees.text, count=1)
+    with pytest.raises(ValueError, match="a LightGBM model in it is damaged"):
+        lefa.load(write_unchecked(holder, tmp_path / "model.lefa"))
