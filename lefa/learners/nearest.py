@@ -20,11 +20,11 @@ _MAX_DENSE_CELLS = 16_000_000
 
 def _search_form(reference: Matrix, X: Matrix) -> tuple[Matrix, Matrix]:
     """The two matrices in the form that multiplies fastest, with their distances unchanged."""
-    values = [M.data if sparse.issparse(M) else M for M in (reference, X)]
+    values = [M if isinstance(M, np.ndarray) else M.data for M in (reference, X)]
     longest = max(row_norms(M, squared=True).max() for M in (reference, X))
     whole = longest < _EXACT_IN_SINGLE and all(np.array_equal(v, np.round(v)) for v in values)
     reference, X = (M.astype(np.float32 if whole else np.float64, copy=False) for M in (reference, X))
-    if not sparse.issparse(reference):
+    if isinstance(reference, np.ndarray):
         centre = 0 if whole else reference.mean(axis=0)
         return reference - centre, to_dense(X) - centre
     cells = reference.shape[0] * reference.shape[1]
@@ -60,7 +60,7 @@ def nearest_rows(
     """
     reference, X = _search_form(reference, X)
     norms = row_norms(reference, squared=True)
-    columns = reference.T.tocsr() if sparse.issparse(reference) else reference.T
+    columns = reference.T if isinstance(reference, np.ndarray) else reference.T.tocsr()
     nearest, squared = np.empty((X.shape[0], k), dtype=np.intp), np.empty((X.shape[0], k))
     for rows in row_chunks(X.shape[0], max(reference.shape), KERNEL_CELLS):
         chunk = X[rows] if sparse.issparse(reference) else to_dense(X[rows])
