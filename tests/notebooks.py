@@ -79,8 +79,6 @@ def run_notebook(name, folder, /, **parameters):
     return Run(papermill.execute_notebook(path, None, parameters, progress_bar=False, km=kernel))
 
 
-def written(folder, name, levels=1, index=None):
-    """A table that a result page exported, with `levels` rows of headings."""
-    return pd.read_csv(
-        folder / f"{name}.csv", header=list(range(levels)) if levels > 1 else 0, index_col=index
-    )
+def written(folder, name, index=None):
+    """A table that a result page exported."""
+    return pd.read_csv(folder / f"{name}.csv", index_col=index)

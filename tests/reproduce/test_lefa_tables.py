@@ -49,11 +49,11 @@ def test_the_tables_are_written_under_out(small):
     ours = written(folder, "folds").query("method == 'BR'")["hamming"]
     assert column["BR", "ours"] == f"{ours.mean():.3f}±{ours.std():.3f}".replace("0.", ".")
     assert column["BR", "paper"] == ".922±.003"
-    assert written(folder, "table1", 2, 0).loc["flare2", ("rows", "ours")] == "1,066"
+    assert written(folder, "table1", index=0).loc["flare2", "rows ours"] == "1,066"
 
 
 def test_the_papers_lead_is_read_from_its_table(small):
-    printed = written(small[1] / OUTPUT, "verdicts", 2, 0)["hamming", "paper"]
+    printed = written(small[1] / OUTPUT, "verdicts", index=0)["hamming paper"]
     assert printed["LEFA beats the best baseline on Flare2"] == pytest.approx(94.1 - 92.9)
     assert printed["LEFA does better than KRAM"] == pytest.approx((93.8 + 94.1 - 92.9 - 92.8) / 2)
 
@@ -74,8 +74,8 @@ def test_verdicts_follow_the_results(tmp_path):
     methods = [f"{name}={method}" for name, method in stand_ins.items()]
     methods += ["LEFA-BR=Majority", "LEFA-ECC=Majority", "CPLST=sklearn.svm:SVC(C=-1)"]
     run = tables(tmp_path, datasets="penguins,flare2", methods=methods, linear_on="penguins,flare2")
-    evidence, results = written(tmp_path / OUTPUT, "verdicts", 2, 0), written(tmp_path / OUTPUT, "folds")
-    verdicts = evidence["overall", "verdict"]
+    evidence, results = written(tmp_path / OUTPUT, "verdicts", index=0), written(tmp_path / OUTPUT, "folds")
+    verdicts = evidence["overall verdict"]
     assert verdicts["KRAM improves on BR and ECC"] == "holds"
     assert verdicts["LEFA does better than KRAM"] == "doesn't hold"
     assert verdicts["LEFA is generally the best method"] == "can't tell"
@@ -86,13 +86,13 @@ def test_verdicts_follow_the_results(tmp_path):
     interval = stats.t.interval(
         0.95, 4 * (a + b) ** 2 / (a**2 + b**2), np.mean([t.difference for t in tests]), np.sqrt(a + b) / 2
     )
-    found = evidence.loc["KRAM improves on BR and ECC", "hamming"]
-    assert (found["low"], found["high"]) == pytest.approx(100 * np.array(interval))
+    found = evidence.loc["KRAM improves on BR and ECC"]
+    assert (found["hamming low"], found["hamming high"]) == pytest.approx(100 * np.array(interval))
 
 
 def test_one_method_on_one_fold_supports_no_verdict(tmp_path):
     tables(tmp_path, datasets="penguins", methods="BR", max_folds=1, linear_on="penguins", output="x")
-    assert set(written(tmp_path / "x", "verdicts", 2, 0)["overall", "verdict"]) == {"can't tell"}
+    assert set(written(tmp_path / "x", "verdicts", index=0)["overall verdict"]) == {"can't tell"}
     linear = lefa.compare(
         "BR(base=linear, preprocess=plain)", "penguins", max_folds=1, n_jobs=1, cache=tmp_path / "out/runs"
     )
