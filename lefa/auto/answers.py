@@ -87,7 +87,7 @@ class HeldOut:
     codes: np.ndarray  # (n, d)
     weights: np.ndarray  # (n,)
     units: np.ndarray  # (n,), numbered from 0
-    index: np.ndarray  # (n,): the rows' labels in the training table
+    positions: np.ndarray  # (n,): in the training table
 
     def coverages(self, decider: Decider, precision: float, told: bool) -> list[Coverage]:
         """Each target's threshold, for rows with no known label or, if `told`, for rows with some."""

@@ -135,12 +135,15 @@ def row_labels(X: Any) -> np.ndarray:
 def useful_rows(
     X: Any, y: Any, sample_weight: Any, groups: Any, time: Any = None
 ) -> tuple[Any, Any, np.ndarray, Any, pd.Series | None, np.ndarray]:
-    """X, y, the weights with a mean of 1, groups, times and the rows' labels, for the rows that teach."""
+    """X, y, the weights with a mean of 1, groups, times and the positions, for the rows that teach."""
     X, (labels, form) = as_table(X), label_table(y)
     check_same_rows(X.shape[0], "y", len(labels))
     weights, groups = check_weights(sample_weight, len(labels)), check_groups(groups, len(labels))
     times = _check_time(time, len(labels))
-    index, rows = row_labels(X), np.flatnonzero(labels.notna().any(axis=1).to_numpy() & (weights > 0))
+    index, rows = (
+        np.arange(len(labels)),
+        np.flatnonzero(labels.notna().any(axis=1).to_numpy() & (weights > 0)),
+    )
     if 0 < len(rows) < len(labels):
         X, weights, index = take_rows(X, rows), weights[rows], index[rows]
         groups = None if groups is None else groups[rows]

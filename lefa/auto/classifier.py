@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .allowed import Nesting, Rules, find_nestings
 from .answers import Decided, Decider, HeldOut
-from .arguments import allowed_tables, class_steps, known_codes, useful_rows, with_gaps
+from .arguments import allowed_tables, class_steps, known_codes, row_labels, useful_rows, with_gaps
 from .blend import f1_weights
 from .decisions import Decision
 from .dependence import fit_joint
@@ -37,7 +37,7 @@ from .task import Task
 from ..base.estimator import MDCClassifier
 from ..core.checks import check_choice, check_count, check_positive
 from ..core.hardware import one_blas_thread
-from ..core.inputs import is_sparse, take_rows
+from ..core.inputs import as_table, is_sparse, take_rows
 from ..core.sampling import draw_seed
 from ..core.targets import TargetCoder, split_blocks
 from ..features.holdout import find_times, holdout_units
@@ -106,7 +106,7 @@ def answer(
         scores = model.joint_.scores(views, model.ensemble_.predict(views))
         parts.append(decider(scores, given[rows], k, draws, rng))
         if precision is not None:
-            is_usual = ~model.memory_.strange(part, views, model.views_)
+            is_usual = ~model.memory_.look(part, views, model.views_)[0]
             is_sure[rows] |= (parts[-1].confidence >= least[rows]) & is_usual[:, None]
     return Answers(
         model.coder_, X.index if isinstance(X, pd.DataFrame) else None, Decided.joined(parts), is_sure
@@ -190,6 +190,7 @@ class AutoMDCClassifier(MDCClassifier):
     combinations_: np.ndarray
     nestings_: list[Nesting]
     estimated_scores_: dict[str, float]
+    _row_labels: np.ndarray | None = None  # the training table's index, which is never saved
 
     def __init__(
         self,
@@ -237,6 +238,7 @@ class AutoMDCClassifier(MDCClassifier):
         if self.time_budget is not None:
             check_positive("time_budget", self.time_budget)
         start, budget, members = perf_counter(), self.time_budget or np.inf, chosen_members(self.members)
+        self._row_labels = row_labels(X := as_table(X))
         X, y, weights, groups, times, index = useful_rows(X, y, sample_weight, groups, time)
         with one_blas_thread():
             task = self._task(X, y, weights, groups)
@@ -259,7 +261,7 @@ class AutoMDCClassifier(MDCClassifier):
             self.combinations_ = np.unique(task.codes[(task.codes >= 0).all(axis=1)].astype(np.int16), axis=0)
             free = Decider(self.joint_, Rules(sizes), Decision("hamming", sizes, self.f1_weights_))
             self.nestings_ = held.harmless(find_nestings(task.codes, sizes), free)
-            self.memory_ = Memory.of(X, index, task.views, self.views_, task.seed)
+            self.memory_ = Memory.of(X, index, task, self.preparer_, self.views_)
             if times is not None:
                 self.held_out_ = later_rows(self, X, task, index, times, is_given=time is not None)
             self.estimated_scores_ = self.held_out_.estimates(self._decider())
@@ -440,8 +442,8 @@ class AutoMDCClassifier(MDCClassifier):
         Returns
         -------
         DataFrame of shape (n_rows * k, 2)
-            Indexed by `row` and `rank`, with the `training_row` (its index, or its position) and the
-            `distance`. Of a very large training table only a sample is searched, with a warning.
+            Indexed by `row` and `rank`, with the `training_row` (its index; after `load`, its position)
+            and the `distance`. Of a very large training table only a sample is searched, with a warning.
         """
         return nearest_in_training(self, X, k)
 
@@ -458,6 +460,7 @@ class AutoMDCClassifier(MDCClassifier):
         -------
         DataFrame
             The `row`, the `target`, its `label`, the `suggested` class and that class's `probability`.
+            After `load`, and without X, `row` is a position.
         """
         return doubted_labels(self, X, y, groups)
 

@@ -6,7 +6,7 @@
 __all__ = ['feature_importance']
 
 # %% ../../nbs/5_auto/09_explain.ipynb #2263acd0
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,17 +28,15 @@ def without_word(text: str, word: str) -> str:
 
 
 def changes_to(
-    row: np.ndarray, examples: np.ndarray, texts: list[int]
+    row: np.ndarray, typical: Sequence[Sequence[Any]], texts: list[int]
 ) -> Iterator[tuple[int, Any, Any, float]]:
     """Each change to try: the column, the value to report, the one to put there, and its weight."""
-    spell = np.frompyfunc(str, 1, 1)  # cells may be NaN or lists, which == does not compare
-    differs = spell(examples) != spell(row)
-    for at in np.flatnonzero(differs.any(axis=0) | np.isin(np.arange(len(row)), texts)).tolist():
+    for at, (cell, values) in enumerate(zip(row, typical, strict=True)):
         if at in texts:
-            words = dict.fromkeys(split_words(row[at])) if isinstance(row[at], str) else {}
-            yield from ((at, word, without_word(row[at], word), 1.0) for word in words)
-        else:
-            yield from ((at, row[at], value, 1 / len(examples)) for value in examples[differs[:, at], at])
+            words = dict.fromkeys(split_words(cell)) if isinstance(cell, str) else {}
+            yield from ((at, word, without_word(cell, word), 1.0) for word in words)
+        else:  # cells may be NaN or lists, which == does not compare
+            yield from ((at, cell, value, 1 / len(values)) for value in values if str(value) != str(cell))
 
 # %% ../../nbs/5_auto/09_explain.ipynb #c61ad16f
 def as_cells(X: Any) -> np.ndarray:
@@ -50,12 +48,11 @@ def occlusion(
     proba_of: Callable[[np.ndarray], np.ndarray],
     cells: np.ndarray,
     chosen: np.ndarray,
-    examples: Any,
+    typical: Sequence[Sequence[Any]],
     texts: list[int],
 ) -> pd.DataFrame:
     """Equation (1) for rows of `cells`. `chosen` (n, d) are the predicted classes' columns in `proba_of`."""
-    examples = as_cells(examples)
-    tried = [(i, *change) for i, row in enumerate(cells) for change in changes_to(row, examples, texts)]
+    tried = [(i, *change) for i, row in enumerate(cells) for change in changes_to(row, typical, texts)]
     before = np.take_along_axis(proba_of(cells), chosen, axis=1)
     effects: dict[Any, list[Any]] = {}  # for a row's column or word: the value to report, and the losses
     for chunk in row_chunks(len(tried), cells.shape[1] + 500):

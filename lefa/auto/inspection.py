@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/5_auto/28_inspection.ipynb #6ac2d8b8
 import warnings
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -21,11 +22,19 @@ from ..core.checks import check_count, check_same_rows
 from ..core.inputs import as_table, take_rows
 from ..core.sampling import deal_units
 from ..core.targets import class_blocks
+from ..features.changes import typical_cells
 from ..features.holdout import holdout_units
-from ..features.preparer import FeaturePreparer
-from ..features.views import inputs_of
+from ..features.schema import Schema
 
 # %% ../../nbs/5_auto/28_inspection.ipynb #9bceb8e1
+_TYPICAL = 5
+
+
+def _training_rows(model: Any, positions: np.ndarray) -> np.ndarray:
+    """The labels of these training rows. A loaded model has none, and gives the positions."""
+    return positions if model._row_labels is None else model._row_labels[positions]
+
+
 def _named(model: Any, table: pd.DataFrame, index: np.ndarray, *label_columns: str) -> pd.DataFrame:
     """`table`, with names in place of the positions in `row`, `target` and the columns of codes."""
     starts = np.array([block.start for block in class_blocks(model.n_classes_)])
@@ -41,14 +50,24 @@ def _proba_of_cells(model: Any, cells: np.ndarray) -> np.ndarray:
     return np.hstack(proba) if isinstance(proba, list) else proba
 
 
+def _typical(model: Any, schema: Schema) -> list[Sequence[Any]]:
+    """For each column, the values to try in it. In a sparse table that is 0."""
+    typical: list[Sequence[Any]] = [(0.0,)] * model.n_features_in_
+    for at, (name, column) in enumerate(schema.columns.items()):
+        if column.profile.typical:
+            n_blank = round(_TYPICAL * column.profile.missing)
+            cells = pd.Series([*typical_cells(column, _TYPICAL - n_blank), *[np.nan] * n_blank], name=name)
+            typical[at] = Schema({name: column}).parse(cells.to_frame()).iloc[:, 0].tolist()
+        elif column.kind != "number":
+            typical[at] = ()
+    return [model.memory_.typical.get(at, values) for at, values in enumerate(typical)]
+
+
 def _effects(model: Any, X: Any, codes: np.ndarray) -> pd.DataFrame:
     chosen = codes + [block.start for block in class_blocks(model.n_classes_)]
-    examples, texts = as_cells(model.memory_.examples), []
-    cells = as_cells(X)
-    if isinstance(model.preparer_, FeaturePreparer):
-        texts, unused = inputs_of(model.preparer_, "text"), inputs_of(model.preparer_, "drop")
-        cells[:, unused] = examples[:, unused] = np.nan
-    return occlusion(partial(_proba_of_cells, model), cells, chosen, examples, texts)
+    schema = getattr(model.preparer_, "schema_", Schema({}))
+    cells, proba_of = as_cells(schema.parse(X) if schema.columns else X), partial(_proba_of_cells, model)
+    return occlusion(proba_of, cells, chosen, _typical(model, schema), schema.positions("text"))
 
 
 def explanations(model: Any, X: Any, top: int | None) -> pd.DataFrame:
@@ -67,15 +86,16 @@ def explanations(model: Any, X: Any, top: int | None) -> pd.DataFrame:
 def nearest_in_training(model: Any, X: Any, k: int) -> pd.DataFrame:
     check_count("k", k)
     X, memory = model._matched(X), model.memory_
-    if len(memory.index) < memory.n_rows:
+    if len(memory.positions) < memory.n_rows:
         warnings.warn(
-            f"Only {len(memory.index):,} of the {memory.n_rows:,} training rows are kept.", stacklevel=3
+            f"Only {len(memory.positions):,} of the {memory.n_rows:,} training rows are kept.", stacklevel=3
         )
     found = [memory.nearest(views, k) for views in model._chunks(X)]
     near, distances = (np.vstack(part) for part in zip(*found, strict=True))
     row, rank = np.indices(near.shape).reshape(2, -1)
     index = pd.MultiIndex.from_arrays([row_labels(X)[row], rank + 1], names=["row", "rank"])
-    return pd.DataFrame({"training_row": memory.index[near.ravel()], "distance": distances.ravel()}, index)
+    rows = _training_rows(model, memory.positions[near.ravel()])
+    return pd.DataFrame({"training_row": rows, "distance": distances.ravel()}, index)
 
 # %% ../../nbs/5_auto/28_inspection.ipynb #e9bc53e1
 def _cross_validated(model: Any, X: Any, y: Any, groups: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -107,7 +127,7 @@ def doubted_labels(model: Any, X: Any, y: Any, groups: Any) -> pd.DataFrame:
         (proba, codes), index = _cross_validated(model, X, y, groups), row_labels(as_table(X))
     else:
         held, n_rows = model.held_out_, model.memory_.n_rows
-        proba, codes, index = held.scores.proba, held.codes, held.index
+        proba, codes, index = held.scores.proba, held.codes, _training_rows(model, held.positions)
         if len(index) < n_rows:
             warnings.warn(
                 f"Only {len(index):,} of the {n_rows:,} training rows were held out, so only they are "

@@ -5,86 +5,61 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/5_auto/24_memory.ipynb #3ca6bafd
+# %% ../../nbs/5_auto/24_memory.ipynb #42e31675
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import Matrix
-from ..core.inputs import take_rows
+from .task import Task
+from ..core.arrays import Matrix, squared_distances
+from ..core.inputs import is_sparse
 from ..core.sampling import sample_rows
+from ..features.changes import BLANK, NEW, has_profile, odd_cells, usual_range, usual_share
 from ..features.text import spellings, split_words
 from ..features.views import Views, inputs_of
 from ..learners.nearest import nearest_rows
 
-# %% ../../nbs/5_auto/24_memory.ipynb #62168803
+# %% ../../nbs/5_auto/24_memory.ipynb #779338fe
+_MOST_UNKNOWN = 2 / 3
+
+
 def unknown_share(text: str, vocabulary: set[str]) -> float:
     """The share of a text's words that are not in `vocabulary`; NaN if it has none."""
     words = [word for word in split_words(text) if word[0].isalnum()]
     return float(np.mean([word not in vocabulary for word in words])) if words else np.nan
 
-# %% ../../nbs/5_auto/24_memory.ipynb #6a1d16d9
-_MOST_NUMBERS = 10_000_000
-_EXAMPLE_ROWS = 8
-_REFERENCE_ROWS = 2000
-_MOST_UNKNOWN = 2 / 3
-_FARTHEST = 2.0
 
+def _strange_cells(X: Any, views: Views, wordless: dict[int, bool]) -> np.ndarray:
+    strange, schema = np.zeros(X.shape[0], dtype=bool), views.preparer.schema_
+    if sparse.issparse(X):
+        return strange
+    table = pd.DataFrame(schema.parse(X), copy=False)
+    for at, terms in views.encoders_:
+        if getattr(terms, "unit", None) == "pairs":
+            vocabulary = set(terms.parts_)
+            shares = np.array([unknown_share(text, vocabulary) for text in spellings(table.iloc[:, at])])
+            strange |= (shares >= _MOST_UNKNOWN) | (np.isnan(shares) & (not wordless[at]))
+    for at, (name, column) in enumerate(schema.columns.items()):
+        for oddity, flags in (
+            odd_cells(name, column, table.iloc[:, at]).items() if has_profile(column) else ()
+        ):
+            if oddity in (BLANK, NEW) and usual_share(column, oddity) < 1e-9:
+                strange |= flags == 1
+    return strange
 
-@dataclass(eq=False)
-class Memory:
-    """The training rows, or a sample of them."""
-
-    _saved_as = "memory"
-    rows: Matrix  # in the view that distances are measured in
-    index: np.ndarray  # their labels in the training table
-    n_rows: int  # of the whole table
-    examples: Any  # a few rows as they were given: typical values for explanations
-    limits: np.ndarray  # (2, numeric columns): beyond these, a number is strange
-    wordless: dict[int, bool]  # for each text column, whether some training text had no word
-
-    @classmethod
-    def of(
-        cls, X: Any, index: np.ndarray, matrices: dict[str, Matrix], views: Views | None, seed: int
-    ) -> Self:
-        space, n = matrices.get("wide", matrices["compact"]), len(index)
-        kept = sample_rows(n, int(_MOST_NUMBERS * n / max(space.size, 1)), seed)
-        numbers = pd.DataFrame(_numbers(matrices, views), copy=False)
-        low, high = numbers.min().to_numpy(float), numbers.max().to_numpy(float)
-        width = np.where(high > low, high - low, np.maximum(abs(high), 1))
-        wordless = {
-            at: not pd.Series(_texts(X, at)).str.contains(r"\w").all()
-            for at in (inputs_of(views.preparer, "text") if views else ())
-        }
-        examples = take_rows(X, sample_rows(n, _EXAMPLE_ROWS, seed))
-        limits = np.array([low - width, high + width])
-        return cls(space[kept].astype(np.float32), index[kept], n, examples, limits, wordless)
-
-    def nearest(self, matrices: dict[str, Matrix], k: int) -> tuple[np.ndarray, np.ndarray]:
-        return nearest_rows(matrices.get("wide", matrices["compact"]), self.rows, min(k, len(self.index)))
-
-    def strange(self, X: Any, matrices: dict[str, Matrix], views: Views | None) -> np.ndarray:
-        """For each row, whether it is unlike all the training rows."""
-        numbers = _numbers(matrices, views)
-        strange = ((numbers < self.limits[0]) | (numbers > self.limits[1])).any(axis=1)
-        for at, terms in views.encoders_ if views else ():
-            if getattr(terms, "unit", None) == "pairs":
-                vocabulary = set(terms.parts_)
-                shares = np.array([unknown_share(text, vocabulary) for text in _texts(X, at)])
-                strange |= (shares >= _MOST_UNKNOWN) | (np.isnan(shares) & (not self.wordless[at]))
-        reference = self.rows[sample_rows(len(self.index), _REFERENCE_ROWS, 0)]
-        if len(self.index) > 1:
-            usual = nearest_rows(reference, reference, 2)[1].max()  # 1 is the row itself
-            distances = nearest_rows(matrices.get("wide", matrices["compact"]), reference, 1)[1][:, 0]
-            strange |= distances > _FARTHEST * max(usual, 1.0)
-        return np.asarray(strange)
-
-
-def _texts(X: Any, at: int) -> np.ndarray:
-    return spellings(pd.DataFrame(X, copy=False).iloc[:, at])
+# %% ../../nbs/5_auto/24_memory.ipynb #e7ae3404
+def _typical_values(column: pd.Series) -> tuple[object, ...]:
+    if column.dtype.kind in "iuf":
+        return tuple(column.dropna().quantile([0.1, 0.3, 0.5, 0.7, 0.9], "nearest").tolist())
+    texts = pd.Series(list(map(str, column)))  # cells may be lists, which can't be counted
+    is_common = texts.map(texts.value_counts()) >= max(len(column) / 10, 2)
+    common = column[(is_common & ~texts.duplicated()).to_numpy()].tolist()
+    is_prose = isinstance(column.iloc[0], str) and texts.str.count(" ").mean() >= 2
+    return tuple(common or [""] * int(is_prose))
 
 
 def _numbers(matrices: dict[str, Matrix], views: Views | None) -> np.ndarray:
@@ -93,4 +68,70 @@ def _numbers(matrices: dict[str, Matrix], views: Views | None) -> np.ndarray:
     if views is None or views.sparse_input_:
         return np.zeros((trees.shape[0], 0)) if sparse.issparse(trees) else trees
     numbers: Any = trees[:, : len(views.preparer.number_columns_)]
-    return numbers.toarray() if sparse.issparse(numbers) else numbers
+    if sparse.issparse(numbers):
+        numbers = numbers.toarray()
+    return numbers + views.preparer.numbers_.fill_ if views.preparer.numbers_ else numbers
+
+
+def _space(matrices: dict[str, Matrix]) -> Matrix:
+    return matrices.get("wide", matrices["compact"])
+
+# %% ../../nbs/5_auto/24_memory.ipynb #ffb1075d
+_MOST_NUMBERS = 10_000_000
+_REFERENCE_ROWS, _MEASURED_ROWS = 2000, 500
+_FARTHEST = 2.0
+
+
+@dataclass(eq=False)
+class Memory:
+    """The training rows, or a sample of them."""
+
+    _saved_as = "memory"
+
+    rows: Matrix  # in the view that distances are measured in
+    positions: np.ndarray  # in the training table
+    n_rows: int  # of the whole table
+    typical: dict[int, tuple[object, ...]]  # by position, for columns with no profile
+    limits: np.ndarray  # (2, numeric columns): beyond these, a number is strange
+    wordless: dict[int, bool]  # for each text column, whether some training text had no word
+    usual_gaps: np.ndarray  # of rows like the training rows, in order
+
+    @classmethod
+    def of(cls, X: Any, positions: np.ndarray, task: Task, preparer: Any, views: Views | None) -> Self:
+        space, n = _space(task.views), len(positions)
+        kept = sample_rows(n, int(_MOST_NUMBERS * n / max(space.size, 1)), task.seed)
+        numbers = pd.DataFrame(_numbers(task.views, views), copy=False)
+        limits = np.array(usual_range(numbers.min().to_numpy(float), numbers.max().to_numpy(float)))
+        table = pd.DataFrame() if is_sparse(X) and not views else pd.DataFrame(X, copy=False)
+        wordless = {
+            at: not pd.Series(spellings(table.iloc[:, at])).str.contains(r"\w").all()
+            for at in (inputs_of(views.preparer, "text") if views else ())
+        }
+        columns = () if hasattr(preparer, "schema_") else table.items()
+        typical = {at: _typical_values(column) for at, (_, column) in enumerate(columns)}
+        reference, some = kept[sample_rows(len(kept), _REFERENCE_ROWS, 0)], sample_rows(n, _MEASURED_ROWS, 1)
+        squared = squared_distances(space[some], space[reference])
+        squared[task.units[some, None] == task.units[reference]] = np.inf
+        gaps = np.sort(np.sqrt(squared.min(axis=1).clip(0)))
+        return cls(space[kept].astype(np.float32), positions[kept], n, typical, limits, wordless, gaps)
+
+    def nearest(self, matrices: dict[str, Matrix], k: int) -> tuple[np.ndarray, np.ndarray]:
+        return nearest_rows(_space(matrices), self.rows, min(k, len(self.positions)))
+
+    @cached_property
+    def _reference(self) -> Matrix:
+        return self.rows[sample_rows(len(self.positions), _REFERENCE_ROWS, 0)]
+
+    @cached_property
+    def _widest_gap(self) -> float:
+        if len(self.positions) < 2:
+            return np.inf
+        return _FARTHEST * max(float(nearest_rows(self._reference, self._reference, 2)[1].max()), 1.0)
+
+    def look(self, X: Any, matrices: dict[str, Matrix], views: Views | None) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, whether it is unlike all the training rows, and its gap."""
+        numbers, gaps = _numbers(matrices, views), nearest_rows(_space(matrices), self._reference, 1)[1][:, 0]
+        strange = ((numbers < self.limits[0]) | (numbers > self.limits[1])).any(axis=1) | (
+            gaps > self._widest_gap
+        )
+        return (strange | _strange_cells(X, views, self.wordless) if views else strange), gaps

@@ -140,5 +140,5 @@ def issues_section(study: Study, auto: Any, issues: pd.DataFrame | None) -> Sect
     """The likeliest wrong labels. Without Auto, there are none to show."""
     if issues is None:
         return Section("issues.html", issues=None)
-    sizes = {"n_issues": len(issues), "n_checked": len(auto.held_out_.index), "n_rows": len(study.rows)}
+    sizes = {"n_issues": len(issues), "n_checked": len(auto.held_out_.codes), "n_rows": len(study.rows)}
     return Section("issues.html", issues=issues.head(_SHOWN_ISSUES).to_dict("records"), **sizes)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..features.columns import Profile
 from ..features.values import TEXT_GAPS
-from .old_auto import auto_in_parts, booster_as_text, no_trees_for_one_class
+from .old_auto import auto_in_parts, booster_as_text, no_trees_for_one_class, nothing_raw
 from .state import Stored, class_of, everything_in, records_in, stored_names
 
 # %% ../../nbs/internals/store/02_migrations.ipynb #148a816a
@@ -188,6 +188,7 @@ _FROM_3_TO_4: list[tuple[str, Change]] = [
     ("boosting_member", no_trees_for_one_class),
     ("auto", add(members=None)),
     ("auto", auto_in_parts),
+    ("auto", nothing_raw),
 ]
 _STEPS = [_FROM_1_TO_2, _FROM_2_TO_3, _FROM_3_TO_4]
 FORMAT = len(_STEPS) + 1

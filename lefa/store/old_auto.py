@@ -9,6 +9,8 @@ __all__ = []
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from .state import Stored
 
@@ -99,3 +101,29 @@ def auto_in_parts(auto: Stored) -> None:
     state["nestings_"] = state["nestings_"] or []
     for name in ("held_out_", "memory_"):
         state[name] = state[name] or Stored("not_saved", {})
+
+# %% ../../nbs/internals/store/05_old_auto.ipynb #9636a227
+def _positions_for(index: np.ndarray, n_rows: int) -> np.ndarray:
+    if index.dtype.kind in "iu" and (np.diff(index, prepend=-1) > 0).all() and index.max() < 10 * n_rows:
+        return index
+    return np.arange(n_rows) if len(index) == n_rows else np.full(len(index), -1)
+
+
+def nothing_raw(auto: Stored) -> None:
+    memory, held, views = (auto.state.get(name) for name in ("memory_", "held_out_", "views_"))
+    if memory is None or "examples" not in memory.state:
+        return
+    old, preparer = memory.state, getattr(auto.state["preparer_"], "state", {})
+    for state in (old, held.state):
+        state["positions"] = _positions_for(state.pop("index"), old["n_rows"])
+    examples, kinds = old.pop("examples"), list(preparer.get("kinds_", {}).values())
+    columns = () if sparse.issparse(examples) else pd.DataFrame(examples).items()
+    old["typical"] = {
+        at: tuple(sorted(column.tolist(), key=str))
+        for at, (_, column) in enumerate(columns)
+        if (kinds[at] not in ("text", "drop") if kinds else column.dtype.kind in "biuf")
+    }
+    old["typical"] |= {at: () for at in range(examples.shape[1]) if columns and at not in old["typical"]}
+    old["usual_gaps"] = np.empty(0)
+    if views and preparer["numbers_"] and not views.state["sparse_input_"]:
+        old["limits"] = old["limits"] + preparer["numbers_"].state["fill_"]
