@@ -9,7 +9,6 @@ __all__ = []
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import softmax
 
 from ..core.targets import class_blocks, split_blocks
 
@@ -44,7 +43,7 @@ class Link:
         """The logits (n, S, K) without the trees, for S guesses (n, S, parents) at the parents' labels."""
         base = self.power * np.log(q[target].clip(1e-300)) + q[target] @ self.own + self.bias
         base -= sum(q[parent] @ W for parent, W in zip(self.parents, self.weights, strict=True))
-        logits = np.repeat(base[:, None], labels.shape[1], axis=1)
+        logits = np.repeat((base - base.max(axis=1, keepdims=True))[:, None], labels.shape[1], axis=1)
         for at, W in enumerate(self.weights):
             logits += W.take(labels[..., at], axis=0)
         return logits
@@ -70,4 +69,5 @@ class Chain:
             shifts = scores.shifts[target]
             rows, read = np.arange(len(codes))[:, None], np.moveaxis(labels[..., : shifts.ndim - 2], -1, 0)
             logits += link.trust * shifts[rows, *read].astype(float)
-        return softmax(logits, axis=-1)
+        odds = np.exp(logits.clip(-200, 200))
+        return odds / (odds @ np.ones(odds.shape[-1]))[..., None]  # a product sums a short axis sooner

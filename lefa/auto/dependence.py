@@ -8,13 +8,13 @@ __all__ = []
 # %% ../../nbs/5_auto/31_dependence.ipynb #a18d4848
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from .chain import Chain, Link, Scores
-from .joint import JointModel, LinkTrees
+from .joint import JointModel, LinkTrees, log_ratio
 from .parents import choose_parents, class_basis
 from .task import Task
 from .trials import TreeLearner, run_trial
@@ -28,59 +28,57 @@ _FEW_PENALTY = 5.0  # on the power and the trust
 
 
 class LinkProblem:
-    """The logistic regression that gives one target's link, ready to be solved on any held-out rows."""
+    """The logistic regression that gives one target's link. Its arrays have the rows last, for speed."""
 
     def __init__(self, task: Task, proba: np.ndarray, target: int, parents: list[int]) -> None:
         sizes, self.target, self.parents = task.n_classes, target, parents
         errors, q = split_blocks(task.errors(task.judged, proba), sizes), split_blocks(proba, sizes)[target]
-        self.shares, self.y = split_blocks(task.priors, sizes)[target], task.codes[task.judged, target]
-        self.weights = task.weights[task.judged] * (self.y >= 0)
+        self.shares, y = split_blocks(task.priors, sizes)[target], task.codes[task.judged, target]
+        self.truth = one_hot(y[:, None], [sizes[target]]).T * task.weights[task.judged]  # (K, n)
         self.basis, self.bases = class_basis(task, target), [class_basis(task, j) for j in parents]
         self.places = self.basis[:, sizes[target] :]  # (K, 1), or (K, 0) if the classes have no order
         inputs = [errors[j] @ basis for j, basis in zip(parents, self.bases, strict=True)]
-        self.inputs = np.hstack([*inputs, (q - self.shares) @ self.places])
-        self.log_q, self.shift = np.log(q), np.zeros_like(q)  # the shift is the trees', if there are any
-        self.truth = one_hot(self.y[:, None], [sizes[target]])
+        self.inputs, self.log_q = np.hstack([*inputs, (q - self.shares) @ self.places]).T, np.log(q.T)
+        self.few = np.stack([np.log(q / self.shares).T, np.zeros_like(q.T)])  # the second is for the trees
 
-    def log_proba(self, flat: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The log-probabilities (rows, K) under a solution."""
-        (power, trust), W = flat[:2], flat[2:].reshape(-1, self.basis.shape[1])
-        logits = (
-            self.log_q[rows] + power * (self.log_q[rows] - np.log(self.shares)) + trust * self.shift[rows]
-        )
-        return log_softmax(logits + self.inputs[rows] @ (W @ self.basis.T), axis=1)
+    def log_proba(
+        self, flat: np.ndarray, log_q: np.ndarray, few: np.ndarray, inputs: np.ndarray
+    ) -> np.ndarray:
+        """The log-probabilities (K, n) under a solution: the extra power, the trust and the weights."""
+        W = self.basis @ flat[2:].reshape(self.basis.shape[1], -1)
+        logits = log_q + flat[0] * few[0] + flat[1] * few[1] + W @ inputs
+        logits -= logits.max(axis=0)
+        return logits - np.log(np.exp(logits).sum(axis=0))
+
+    def of(self, rows: np.ndarray) -> list[np.ndarray]:
+        """The last three arguments of `log_proba`, for a mask of rows."""
+        return [own.compress(rows, axis=-1) for own in (self.log_q, self.few, self.inputs)]
 
     def solve(self, rows: np.ndarray, penalty: float, start: np.ndarray | None = None) -> np.ndarray:
-        """The extra power, the trust and the weights, in one array."""
-        X, truth, w = self.inputs[rows], self.truth[rows], self.weights[rows, None]
-        few, q = (
-            np.stack([self.log_q[rows] - np.log(self.shares), self.shift[rows]]),
-            np.exp(self.log_q[rows]),
-        )
-        spreads = np.sum(w * q * few**2, axis=(1, 2)) - np.sum(w.T * np.sum(q * few, axis=2) ** 2, axis=1)
-        cells = (w * X**2).T @ (q @ self.basis**2 - (q @ self.basis) ** 2)
+        """The solution on a mask of rows."""
+        (log_q, few, X), truth = self.of(rows), self.truth.compress(rows, axis=1)
+        q, w = np.exp(log_q), truth.sum(axis=0)
+        spreads = (np.sum(q * few**2, axis=1) - np.sum(q * few, axis=1) ** 2) @ w
+        cells = (self.basis.T**2 @ q - (self.basis.T @ q) ** 2) @ (w * X**2).T
         penalties = np.concatenate([[_FEW_PENALTY] * 2, np.full(cells.size, penalty)])
         unit = 1 / np.sqrt(np.concatenate([spreads, cells.ravel()]) + penalties)  # about a standard error
 
         def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-            flat = scaled * unit
-            logs = self.log_proba(flat, rows)
-            error = w * (np.exp(logs) - truth)
-            gradient = np.concatenate([np.sum(error * few, axis=(1, 2)), (X.T @ error @ self.basis).ravel()])
-            return penalties @ flat**2 / 2 - np.sum(w * truth * logs), (gradient + penalties * flat) * unit
+            logs = self.log_proba(flat := scaled * unit, log_q, few, X)
+            error = w * np.exp(logs) - truth
+            gradient = np.append(few.reshape(2, -1) @ error.ravel(), self.basis.T @ error @ X.T)
+            return penalties @ flat**2 / 2 - np.vdot(truth, logs), (gradient + penalties * flat) * unit
 
         scaled = np.zeros_like(unit) if start is None else start / unit
-        options = {"maxiter": 30, "ftol": 1e-5, "maxcor": 5}
+        options = {"maxiter": 30, "ftol": 1e-4, "maxcor": 5}
         return minimize(objective, scaled, jac=True, method="L-BFGS-B", options=options).x * unit
 
     def link(self, flat: np.ndarray) -> Link:
         """The link for a solution."""
-        (power, trust), W = flat[:2], flat[2:].reshape(-1, self.basis.shape[1]) @ self.basis.T
+        (power, trust), W = flat[:2], (self.basis @ flat[2:].reshape(self.basis.shape[1], -1)).T
         *parts, last = np.split(W, np.cumsum([basis.shape[1] for basis in self.bases], dtype=int))
-        weights, own = (
-            [basis @ part for basis, part in zip(self.bases, parts, strict=True)],
-            self.places @ last,
-        )
+        weights = [basis @ part for basis, part in zip(self.bases, parts, strict=True)]
+        own = self.places @ last
         bias = -self.shares @ own - power * np.log(self.shares)
         return Link(self.parents, weights, own, bias, float(1 + power), float(trust))
 
@@ -91,7 +89,7 @@ class Tuned:
 
     penalty: float
     by_fold: list[np.ndarray]
-    log_proba: np.ndarray  # (n, K)
+    log_proba: np.ndarray  # (K, n)
 
 
 _PENALTIES = (100.0, 20.0, 4.0, 0.8, 0.1)
@@ -105,8 +103,8 @@ def tune_link(problem: LinkProblem, folds: np.ndarray) -> Tuned:
         solutions = [problem.solve(folds != fold, penalty, start) for fold, start in enumerate(starts)]
         logs = np.empty_like(problem.log_q)
         for fold, flat in enumerate(solutions):
-            logs[folds == fold] = problem.log_proba(flat, folds == fold)
-        if tried and problem.weights @ np.sum(problem.truth * (logs - tried[-1].log_proba), axis=1) < 0:
+            logs[:, folds == fold] = problem.log_proba(flat, *problem.of(folds == fold))
+        if tried and np.sum(problem.truth * (logs - tried[-1].log_proba)) < 0:
             break
         tried.append(Tuned(penalty, solutions, logs))
     return tried[-1]
@@ -114,17 +112,37 @@ def tune_link(problem: LinkProblem, folds: np.ndarray) -> Tuned:
 
 def is_better(problem: LinkProblem, new: np.ndarray, old: np.ndarray, units: np.ndarray) -> bool:
     """Whether `new` log-probabilities give the true labels more than `old` ones, by a standard error."""
-    gains = np.bincount(units, problem.weights * np.sum(problem.truth * (new - old), axis=1))
+    gains = np.bincount(units, np.sum(problem.truth * (new - old), axis=0))
     return bool(gains.sum() > max(np.sqrt(np.sum(gains**2)), 1e-6))
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #a0bb467e
 _MOST_READ, _MOST_CELLS = 4, 1200
 
 
-def fit_link_trees(
-    task: Task, proba: np.ndarray, target: int, parents: list[int], rival: np.ndarray, deadline: float
-) -> tuple[LinkTrees, np.ndarray] | None:
-    """Trees that read some of the parents, and their held-out shifts. None unless they add to `rival`."""
+@dataclass(eq=False)
+class Grown:
+    """A link's trees, and the same without each fold of the task."""
+
+    final: LinkTrees
+    by_fold: dict[int, LinkTrees]
+    shift: np.ndarray  # (n, K): for each held-out row, at its parents' true labels
+
+    def shifts(self, task: Task, proba: np.ndarray) -> np.ndarray:
+        """The held-out rows' shifts for every likely combination of the parents' classes."""
+        sizes = [task.n_classes[j] for j in [*self.final.parents, self.final.target]]
+        shifts = np.zeros((len(proba), *sizes), dtype=np.float16)
+        for fold, trees in self.by_fold.items():
+            at = task.folds[task.judged] == fold
+            shifts[at] = trees.shifts(
+                task.views["trees"][task.judged[at]], split_blocks(proba[at], task.n_classes)
+            )
+        return shifts
+
+
+def grow_link_trees(
+    task: Task, q: np.ndarray, target: int, parents: list[int], rival: np.ndarray, deadline: float
+) -> Grown | None:
+    """Trees that read some parents; None unless they add to `rival`. It and the blend's `q` are (n, K)."""
     sizes = task.n_classes
     cells = sizes[target] * np.cumprod([sizes[j] for j in parents[:_MOST_READ]])
     parents = parents[: np.count_nonzero(cells <= _MOST_CELLS)]
@@ -132,55 +150,48 @@ def fit_link_trees(
         return None
     columns = task.tree_columns(target)
     values = [task.steps.get(j, np.arange(sizes[j])).astype(np.float32) for j in parents]
-    labels = [
-        np.append(own, np.float32("nan"))[task.codes[:, j]] for j, own in zip(parents, values, strict=True)
-    ]
+    gap = np.float32("nan")  # the last value, which a code of -1 reads
+    labels = [np.append(own, gap)[task.codes[:, j]] for j, own in zip(parents, values, strict=True)]
     X = np.column_stack([to_dense(task.views["trees"][:, columns]), *labels])
     is_coded = [*np.isin(columns, task.categories), *(j not in task.steps for j in parents)]
-    learner = TreeLearner(task, target, X, np.arange(X.shape[1]), np.flatnonzero(is_coded).tolist())
+    learner = TreeLearner(
+        task, target, X, np.arange(X.shape[1]), np.flatnonzero(is_coded).tolist(), len(parents)
+    )
     if not (found := run_trial(task, learner, rival, deadline)):
         return None
-    shifts = np.zeros((len(proba), *(sizes[j] for j in parents), sizes[target]), dtype=np.float16)
+    shift, named = np.zeros_like(q), partial(LinkTrees, target, parents, values, columns)
     for fold, trees in found[1].items():
-        at = np.flatnonzero(task.folds[task.judged] == fold)
-        own = LinkTrees(target, parents, values, columns, trees)
-        shifts[at] = own.shifts(task.views["trees"][task.judged[at]], split_blocks(proba[at], sizes))
-    return LinkTrees(target, parents, values, columns, found[0]), shifts
-
-
-def _at_labels(task: Task, proba: np.ndarray, parents: list[int], shifts: np.ndarray) -> np.ndarray:
-    """Each held-out row's shift (n, K) at its parents' labels. A missing label is averaged over."""
-    labels = split_blocks(proba + task.errors(task.judged, proba), task.n_classes)  # one-hot, or else `proba`
-    for j in parents:
-        shifts = np.einsum("na,na...->n...", labels[j], shifts)
-    return shifts
+        at = task.folds[task.judged] == fold
+        shift[at] = log_ratio(trees.predict(X[task.judged[at]]), q[at])
+    return Grown(named(found[0]), {fold: named(trees) for fold, trees in found[1].items()}, shift)
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #6c94f65b
 @dataclass(eq=False)
 class _Learned:
     by_fold: list[Link]
     link: Link
-    trees: tuple[LinkTrees, np.ndarray] | None
+    trees: Grown | None
 
 
 _SURE = 0.01  # the p-value that a parent needs for trees to read it
 
 
 def _learn(
-    task: Task, proba: np.ndarray, problem: LinkProblem, read: list[int], folds: np.ndarray, deadline: float
+    task: Task, problem: LinkProblem, read: list[int], folds: np.ndarray, deadline: float
 ) -> _Learned | None:
     """One target's link, with trees that `read` some parents if those help; None if it is no use."""
     tuned, units = tune_link(problem, folds), task.units[task.judged]
-    if trees := fit_link_trees(task, proba, problem.target, read, np.exp(tuned.log_proba), deadline):
-        problem.shift = _at_labels(task, proba, trees[0].parents, trees[1])
+    q, rival = np.exp(problem.log_q.T), np.exp(tuned.log_proba.T)
+    if trees := grow_link_trees(task, q, problem.target, read, rival, deadline):
+        problem.few[1] = trees.shift.T
         helped = tune_link(problem, folds)
         if is_better(problem, helped.log_proba, tuned.log_proba, units):
             tuned = helped
         else:
-            problem.shift, trees = np.zeros_like(problem.shift), None
+            problem.few[1], trees = 0, None
     if not is_better(problem, tuned.log_proba, problem.log_q, units):
         return None
-    final = problem.solve(np.arange(len(folds)), tuned.penalty, tuned.by_fold[0])
+    final = problem.solve(folds >= 0, tuned.penalty, tuned.by_fold[0])
     return _Learned([problem.link(flat) for flat in tuned.by_fold], problem.link(final), trees)
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #957bec5f
@@ -200,7 +211,7 @@ def fit_joint(task: Task, proba: np.ndarray, with_trees: bool = True) -> tuple[J
         problem = LinkProblem(task, proba, target, parents.get(target, []))
         read = [j for j in problem.parents if with_trees and chances[target, j] < _SURE]
         share = (task.deadline - now) / (len(targets) - targets.index(target))
-        return _learn(task, proba, problem, read, folds, now + share)
+        return _learn(task, problem, read, folds, now + share)
 
     found = {j: own for j, own in zip(targets, in_threads(learn, targets, task.n_jobs), strict=True) if own}
     chain = Chain(sizes, order, {j: own.link for j, own in found.items()})
@@ -209,5 +220,5 @@ def fit_joint(task: Task, proba: np.ndarray, with_trees: bool = True) -> tuple[J
         for fold in range(folds.max() + 1)
     ]
     grown = {j: own.trees for j, own in found.items() if own.trees}
-    scores = Scores(proba, {j: shifts for j, (_, shifts) in grown.items()}, np.arange(len(proba)))
-    return JointModel(chain, [trees for trees, _ in grown.values()], by_fold, folds), scores
+    scores = Scores(proba, {j: own.shifts(task, proba) for j, own in grown.items()}, np.arange(len(proba)))
+    return JointModel(chain, [own.final for own in grown.values()], by_fold, folds), scores

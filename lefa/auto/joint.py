@@ -22,6 +22,10 @@ from ..core.arrays import Matrix, row_chunks, to_dense
 _LEAST_CHANCE = 0.003  # of the parents' labels, for the trees to be asked
 
 
+def log_ratio(trees: np.ndarray, blend: np.ndarray) -> np.ndarray:
+    return np.log((trees + 1e-4) / (blend + 1e-4))
+
+
 @dataclass(eq=False)
 class LinkTrees:
     """Trees that predict one target from the features and from its parents' labels."""
@@ -42,7 +46,7 @@ class LinkTrees:
             rows, *labels = asked[chunk].T
             extra = [values[own] for values, own in zip(self.values, labels, strict=True)]
             proba = self.trees.predict(np.column_stack([X[rows], *extra]))
-            shifts[rows, *labels] = np.log((proba + 1e-4) / (q[self.target][rows] + 1e-4))
+            shifts[rows, *labels] = log_ratio(proba, q[self.target][rows])
         return shifts
 
 # %% ../../nbs/5_auto/32_joint.ipynb #396044e3

@@ -30,28 +30,27 @@ def related_targets(chain: Chain, tables: Sequence[Allowed]) -> list[list[int]]:
 
 def search_width(n_targets: int) -> int:
     """How many guesses a row keeps, in a group of this many related targets."""
-    return int(np.clip(2048 // n_targets, 32, 512))
+    return int(np.clip(1536 // n_targets, 32, 512))
 
 # %% ../../nbs/5_auto/05_search.ipynb #f19f9e4e
 def keep_best(weights: np.ndarray, width: int) -> np.ndarray:
     """The weights (n, S), with all but each row's `width` largest set to 0."""
-    dropped = np.argsort(-weights, axis=1, kind="stable")[:, width:]
-    weights = weights.copy()
-    np.put_along_axis(weights, dropped, 0, axis=1)
-    return weights
+    least = np.partition(weights, -width, axis=1)[:, [-width]]
+    is_tied, room = weights == least, width - np.count_nonzero(weights > least, axis=1, keepdims=True)
+    return weights * ((weights > least) | (is_tied & (is_tied.cumsum(axis=1) <= room)))
 
 # %% ../../nbs/5_auto/05_search.ipynb #488fab24
 def keep_fair(weights: np.ndarray, width: int, offsets: np.ndarray) -> np.ndarray:
     """Weights (n, S) with at most `width` above 0 in a row. Over random `offsets`, their mean is the old."""
     is_heavy = np.zeros(weights.shape, dtype=bool)
-    for _ in range(3):
-        light = np.where(is_heavy, 0, weights).sum(axis=1, keepdims=True)
+    for _ in range(2):
+        light = (weights * ~is_heavy).sum(axis=1, keepdims=True)
         unit = light / np.maximum(width - is_heavy.sum(axis=1, keepdims=True), 1) + 1e-300
         is_heavy = weights >= unit
-    ends = np.cumsum(np.where(is_heavy, 0, weights / unit), axis=1)
+    ends = np.cumsum(weights * ~is_heavy / unit, axis=1)
     whole = ends.astype(int).clip(max=width - 1)
     n_points = whole + (np.take_along_axis(offsets, whole, axis=1) < ends - whole)
-    thinned = np.where(is_heavy, weights, unit * np.diff(n_points, axis=1, prepend=0))
+    thinned = weights * is_heavy + unit * np.diff(n_points, axis=1, prepend=0)
     return np.where(np.count_nonzero(weights, axis=1)[:, None] <= width, weights, thinned)
 
 # %% ../../nbs/5_auto/05_search.ipynb #a68f6710
@@ -93,13 +92,14 @@ class Guesses:
 
 def _longer(codes: np.ndarray, target: int, weights: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """The guesses and weights of those extensions (n, S * K) whose weight is above 0."""
-    rows, is_alive = np.arange(len(codes))[:, None], weights > 0
+    (n, width, d), is_alive = codes.shape, weights > 0
     kept = np.argsort(~is_alive, axis=1, kind="stable")[:, : is_alive.sum(axis=1).max()]
-    codes = codes[rows, kept // size]
+    kept += np.arange(n)[:, None] * weights.shape[1]
+    codes = codes.reshape(n * width, d).take(kept // size, axis=0)
     codes[..., target] = kept % size
-    return codes, weights[rows, kept]
+    return codes, weights.take(kept)
 
-
+# %% ../../nbs/5_auto/05_search.ipynb #9a79416c
 @dataclass(eq=False)
 class Walk:
     """A walk down the chain for some rows, given their known labels (n, d) and the allowed tables."""
@@ -118,14 +118,16 @@ class Walk:
         found = Guesses(np.zeros((n, 1, len(self.chain.order)), np.int16), np.ones((n, 1)), np.zeros(n), {})
         for j in targets:
             size, given = self.chain.n_classes[j], self.known[:, j, None, None]
-            weights = found.weights[..., None] * self.chain.step(self.scores, j, found.codes).clip(1e-100)
-            weights *= (given < 0) | (given == np.arange(size))
+            weights = found.weights[..., None] * self.chain.step(self.scores, j, found.codes)
+            if (given >= 0).any():
+                weights *= (given < 0) | (given == np.arange(size))
             for guide in self.guides:
                 if j in guide.targets:
                     weights *= guide.open_classes(j, found.codes, self.known)
-            if not (total := weights.sum(axis=(1, 2))).all():
+            sums = np.ones(weights.shape[1]) @ weights  # (n, K)
+            if not (total := sums.sum(axis=1)).all():
                 raise ValueError("No combination was found that is in all the tables of allowed. Check them.")
-            found.marginals[j] = weights.sum(axis=1) / total[:, None]
+            found.marginals[j] = sums / total[:, None]
             found.log_total += np.log(total)
             weights = weights.reshape(n, -1) / total[:, None]
             if j != targets[-1] and weights.shape[1] > width:

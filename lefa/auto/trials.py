@@ -68,10 +68,16 @@ class TreeLearner(Learner):
     """Boosted trees, whose setting is the number of rounds."""
 
     def __init__(
-        self, task: Task, target: int, X: Matrix, columns: np.ndarray, categories: Sequence[int]
+        self,
+        task: Task,
+        target: int,
+        X: Matrix,
+        columns: np.ndarray,
+        categories: Sequence[int],
+        n_labels: int = 0,
     ) -> None:
         super().__init__(task, target, X)
-        self.columns, self.categories = columns, categories
+        self.columns, self.categories, self.n_labels = columns, categories, n_labels
 
     def try_fold(self, trial: Trial) -> tuple[Predictor, float]:
         def go_on(n_rounds: int, proba: Callable[[], np.ndarray]) -> bool:
@@ -87,7 +93,7 @@ class TreeLearner(Learner):
 
     def _start(self, rows: np.ndarray) -> Boosting:
         data = self.X[rows], self.y[rows], self.n_classes, self.weights[rows]
-        return Boosting(*data, self.columns, self.categories, self.seed)
+        return Boosting(*data, self.columns, self.categories, self.seed, self.n_labels)
 
 # %% ../../nbs/5_auto/23_trials.ipynb #85ada1d3
 _NEARLY_ALL = 0.9

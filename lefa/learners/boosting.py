@@ -91,6 +91,7 @@ def _settings(n_rows: int, n_columns: int, n_classes: int, seed: int) -> dict[st
 # %% ../../nbs/internals/learners/06_boosting.ipynb #034d55d7
 _PATIENCE, _LEAST_PROGRESS = 10, 0.0005
 _MOST_ROUNDS = 3000
+_LABEL_GAIN = 4
 
 
 class Boosting:
@@ -105,8 +106,12 @@ class Boosting:
         columns: np.ndarray,
         categories: Sequence[int] = (),
         seed: int = 0,
+        n_labels: int = 0,
     ) -> None:
         settings, lightgbm = _settings(len(y), len(columns), n_classes, seed), _lightgbm()
+        if n_labels:  # the last columns are other targets' labels, which are known to matter
+            settings["feature_contri"] = [1] * (len(columns) - n_labels) + [_LABEL_GAIN] * n_labels
+            settings["feature_fraction"] = 1
         coded = np.flatnonzero(np.isin(columns, categories)).tolist()
         table = to_dense(X[:, columns])
         self.data = lightgbm.Dataset(table, y, weight=weights, categorical_feature=coded, params=settings)
