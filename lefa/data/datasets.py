@@ -157,6 +157,10 @@ _PRACTICAL = {
     ),
     "rf1": _Entry(_rf1, ["Rf1.mat"], _JIA),
     "medical": _Entry(_medical, ["medical.arff"], "Pestian et al. (2007), via Mulan"),
+    "diamonds": _Entry(practical.diamonds, ["diamonds.csv"], "ggplot2 (MIT), via Rdatasets"),
+    "ess_norway": _Entry(
+        practical.ess_norway, ["ESS10NO.csv"], f"European Social Survey, round 10, via stevedata {_RDATASETS}"
+    ),
 }
 _CATALOGUE |= _PRACTICAL
 DATASET_NAMES = list(_CATALOGUE)
@@ -195,16 +199,16 @@ def load_dataset(name: str) -> Dataset:
         Built in: penguins, voters, flare2. Research benchmarks: bridges, water_quality, flare1,
         emotions, scene, tmc2007, diabetes, cancer, thyroid, edm, jura, enb, song, belae, adult.
         Practical sets: clinc150, hotel_reviews, flying, voter_trust, gss_spending, ames,
-        hotel_bookings, nmes, anuran, rf1, medical.
+        hotel_bookings, nmes, anuran, rf1, medical, diamonds, ess_norway.
 
     Returns
     -------
     Dataset
         Its ``splits`` are ten stored folds for edm, jura, enb, song, belae and adult, and one stored
-        split for clinc150 and, with validation rows, for diabetes, cancer and thyroid. The other
+        split for clinc150, diamonds and, with validation rows, diabetes, cancer and thyroid. The other
         practical sets have three folds, and the rest ``KFold(5, shuffle=True, random_state=0)`` in
-        file order. anuran has ``groups``, and voter_trust has ``weights``. A target whose classes
-        have an order is an ordered categorical in voters and the practical sets.
+        file order. anuran has ``groups``, and voter_trust and ess_norway have ``weights``. A target whose
+        classes have an order is an ordered categorical in voters and the practical sets.
 
     Raises
     ------

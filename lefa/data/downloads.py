@@ -134,6 +134,14 @@ _FILES |= {
         f"{_RDATASETS}/modeldata/hotel_rates.csv",
         "95cbaa8737181fb7dfc340655f37d52cd3e5ebbc0716407705f43ee83ecbf2a4",
     ),
+    "diamonds.csv": _Source(
+        f"{_RDATASETS}/ggplot2/diamonds.csv",
+        "974c2ce1c1ce245508bd357ca11a7fba2b37813ecf0f1158808a9249ebff67a1",
+    ),
+    "ESS10NO.csv": _Source(
+        f"{_RDATASETS}/stevedata/ESS10NO.csv",
+        "bcfe9aa6219fe42bd4f981b3375783c46cc7922a2c79f1a21e24b8372791c6c6",
+    ),
     "NMES1988.csv": _Source(
         f"{_RDATASETS}/AER/NMES1988.csv",
         "cbaf6eb0ae09f36ef6ff64efe6e31c1e2e18e2c0b95d5813a9ebb63ded19fd3f",

@@ -48,8 +48,11 @@ PRACTICAL_SHAPES = {
     "anuran": (7195, 22, 3),
     "rf1": (8987, 64, 8),
     "medical": (978, 1449, 45),
+    "diamonds": (53940, 7, 3),
+    "ess_norway": (1411, 6, 6),
 }
 N_ORDINAL = {"flying": 9, "voter_trust": 9, "gss_spending": 18, "ames": 1, "hotel_bookings": 1, "nmes": 1}
+N_ORDINAL |= {"diamonds": 3, "ess_norway": 5}
 CLASSES = {
     "penguins": [3, 3, 2],
     "voters": [3, 3, 2],
@@ -108,7 +111,7 @@ def test_practical_sets(name, benchmark_files):
     assert data.Y.notna().any(axis=1).all()
     assert sum(getattr(dtype, "ordered", False) for dtype in data.Y.dtypes) == N_ORDINAL.get(name, 0)
     assert (data.groups is not None) == (name == "anuran")
-    assert (data.weights is not None) == (name == "voter_trust")
+    assert (data.weights is not None) == (name in ("voter_trust", "ess_norway"))
 
     if name == "clinc150":
         np.testing.assert_equal(data.splits, [(rows[:18000], rows[18000:])])
@@ -117,6 +120,10 @@ def test_practical_sets(name, benchmark_files):
         tested = [set(data.groups[test]) for _, test in data.splits]
         assert len(tested) == 3
         assert sum(map(len, tested)) == len(set(data.groups)) == 60
+    elif name == "diamonds":
+        [(train, test)] = data.splits
+        assert set(test) == set(np.random.default_rng(7).permutation(53940)[:13485]) == set(rows) - set(train)
+        assert data.Y.nunique().tolist() == [5, 7, 8] and data.Y.notna().all(axis=None)
     elif name == "rf1":
         stored = loadmat(benchmark_files / "Rf1.mat", simplify_cells=True)["idx_folds"]
         np.testing.assert_equal([test + 1 for _, test in data.splits], [fold["test"] for fold in stored[:3]])
