@@ -130,9 +130,9 @@ class AutoMDCClassifier(MDCClassifier):
         The score that `predict` aims at. "mae" gives each ordered target's median. Like `allowed`, it
         plays no part in learning, so it can be changed afterwards.
     members : list, optional
-        The learners to blend: any of "kernel ridge", "shared trees", "logistic", "LEFA neighbours",
-        "linear SVM" and "boosting", and any scikit-learn classifiers, each of which is fitted for each
-        target. The default is all six names.
+        The learners to blend: any of "kernel ridge", "shared trees", "logistic", "network",
+        "LEFA neighbours", "linear SVM" and "boosting", each of which runs where it suits the table; and
+        any scikit-learn classifiers, each of which is fitted for each target. The default is all the names.
     allowed : "auto", "seen", table, list of tables or None, default="auto"
         The combinations that may be predicted. "auto" keeps targets that are nested in the training rows
         nested. A table lists combinations, and a DataFrame may hold only some of the targets. "seen" means
@@ -246,10 +246,8 @@ class AutoMDCClassifier(MDCClassifier):
             own = budget if times is None else (1 - LATER_SHARE) * budget
             task.deadline, rows, sizes = start + _MEMBERS_SHARE * own, task.judged, self.n_classes_
             self.ensemble_, proba = run_members(task, members, self.verbose)
-            task.deadline, with_trees = (
-                start + _JOINT_SHARE * own,
-                any(isinstance(one, BoostingMember) for one in members),
-            )
+            task.deadline = start + _JOINT_SHARE * own
+            with_trees = any(isinstance(one, BoostingMember) for one in members)
             self.joint_, scores = fit_joint(task, proba, with_trees)
             units = pd.factorize(task.units[rows])[0]
             self.held_out_ = held = HeldOut(

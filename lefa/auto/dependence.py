@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 from .chain import Chain, Link, Scores
 from .joint import JointModel, LinkTrees, log_ratio
-from .parents import Affinities, chance_of_ties, choose_parents, class_basis
+from .parents import choose_parents, class_basis
 from .task import Task
 from .trials import TreeLearner, run_trial
 from ..core.arrays import to_dense
@@ -24,33 +24,29 @@ from ..core.sampling import deal_units
 from ..core.targets import one_hot, split_blocks
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #427254a8
-_FEW_PENALTY = 5.0  # on the power, the trust in the trees, and the pull
+_FEW_PENALTY = 5.0  # on the power and the trust
 
 
 class LinkProblem:
     """The logistic regression that gives one target's link. Its arrays have the rows last, for speed."""
 
-    def __init__(
-        self, task: Task, proba: np.ndarray, target: int, parents: list[int], pairs: Affinities
-    ) -> None:
+    def __init__(self, task: Task, proba: np.ndarray, target: int, parents: list[int]) -> None:
         sizes, self.target, self.parents = task.n_classes, target, parents
-        errors, q = split_blocks(pairs.errors, sizes), proba[:, (block := pairs.blocks[target])]
+        errors, q = split_blocks(task.errors(task.judged, proba), sizes), split_blocks(proba, sizes)[target]
         self.shares, y = split_blocks(task.priors, sizes)[target], task.codes[task.judged, target]
         self.truth = one_hot(y[:, None], [sizes[target]]).T * task.weights[task.judged]  # (K, n)
         self.basis, self.bases = class_basis(task, target), [class_basis(task, j) for j in parents]
         self.places = self.basis[:, sizes[target] :]  # (K, 1), or (K, 0) if the classes have no order
         inputs = [errors[j] @ basis for j, basis in zip(parents, self.bases, strict=True)]
         self.inputs, self.log_q = np.hstack([*inputs, (q - self.shares) @ self.places]).T, np.log(q.T)
-        self.affinities = [pairs.logs[pairs.blocks[j], block] for j in parents]
-        pulls, for_trees = sum((pairs.pulls(j, block) for j in parents), 0 * q), 0 * q
-        self.few = np.stack([np.log(q / self.shares).T, for_trees.T, pulls.T])  # (3, K, n)
+        self.few = np.stack([np.log(q / self.shares).T, np.zeros_like(q.T)])  # the second is for the trees
 
     def log_proba(
         self, flat: np.ndarray, log_q: np.ndarray, few: np.ndarray, inputs: np.ndarray
     ) -> np.ndarray:
-        """The log-probabilities (K, n) under a solution: the three weights of `few`, then the others."""
-        W = self.basis @ flat[3:].reshape(self.basis.shape[1], -1)
-        logits = log_q + np.tensordot(flat[:3], few, 1) + W @ inputs
+        """The log-probabilities (K, n) under a solution: the extra power, the trust and the weights."""
+        W = self.basis @ flat[2:].reshape(self.basis.shape[1], -1)
+        logits = log_q + flat[0] * few[0] + flat[1] * few[1] + W @ inputs
         logits -= logits.max(axis=0)
         return logits - np.log(np.exp(logits).sum(axis=0))
 
@@ -64,13 +60,13 @@ class LinkProblem:
         q, w = np.exp(log_q), truth.sum(axis=0)
         spreads = (np.sum(q * few**2, axis=1) - np.sum(q * few, axis=1) ** 2) @ w
         cells = (self.basis.T**2 @ q - (self.basis.T @ q) ** 2) @ (w * X**2).T
-        penalties = np.concatenate([[_FEW_PENALTY] * 3, np.full(cells.size, penalty)])
+        penalties = np.concatenate([[_FEW_PENALTY] * 2, np.full(cells.size, penalty)])
         unit = 1 / np.sqrt(np.concatenate([spreads, cells.ravel()]) + penalties)  # about a standard error
 
         def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
             logs = self.log_proba(flat := scaled * unit, log_q, few, X)
             error = w * np.exp(logs) - truth
-            gradient = np.append(few.reshape(3, -1) @ error.ravel(), self.basis.T @ error @ X.T)
+            gradient = np.append(few.reshape(2, -1) @ error.ravel(), self.basis.T @ error @ X.T)
             return penalties @ flat**2 / 2 - np.vdot(truth, logs), (gradient + penalties * flat) * unit
 
         scaled = np.zeros_like(unit) if start is None else start / unit
@@ -79,9 +75,9 @@ class LinkProblem:
 
     def link(self, flat: np.ndarray) -> Link:
         """The link for a solution."""
-        (power, trust, pull), W = flat[:3], (self.basis @ flat[3:].reshape(self.basis.shape[1], -1)).T
+        (power, trust), W = flat[:2], (self.basis @ flat[2:].reshape(self.basis.shape[1], -1)).T
         *parts, last = np.split(W, np.cumsum([basis.shape[1] for basis in self.bases], dtype=int))
-        weights = [B @ part + pull * A for B, part, A in zip(self.bases, parts, self.affinities, strict=True)]
+        weights = [basis @ part for basis, part in zip(self.bases, parts, strict=True)]
         own = self.places @ last
         bias = -self.shares @ own - power * np.log(self.shares)
         return Link(self.parents, weights, own, bias, float(1 + power), float(trust))
@@ -205,15 +201,14 @@ _FEWEST_ROWS = 30
 def fit_joint(task: Task, proba: np.ndarray, with_trees: bool = True) -> tuple[JointModel, Scores]:
     """The joint model, from the blend's held-out probabilities; and the held-out rows' scores."""
     folds = deal_units(np.unique(task.units[task.judged], return_inverse=True)[1], 3, task.seed)
-    pairs, chances, sizes = Affinities(task, proba), chance_of_ties(task, proba), task.n_classes
-    order, parents = choose_parents(task, np.minimum(chances, 2 * pairs.chances()))
+    (order, parents, chances), sizes = choose_parents(task, proba), task.n_classes
     targets = [j for j in order if j in parents or (j in task.steps and sizes[j] > 2)]
     targets = targets if len(folds) >= _FEWEST_ROWS and folds.any() else []
 
     def learn(target: int) -> _Learned | None:
         if (now := time.perf_counter()) > task.deadline:
             return None
-        problem = LinkProblem(task, proba, target, parents.get(target, []), pairs)
+        problem = LinkProblem(task, proba, target, parents.get(target, []))
         read = [j for j in problem.parents if with_trees and chances[target, j] < _SURE]
         share = (task.deadline - now) / (len(targets) - targets.index(target))
         return _learn(task, problem, read, folds, now + share)

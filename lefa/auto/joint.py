@@ -85,4 +85,4 @@ class JointModel:
 
     def _n_guesses(self, targets: list[int], most: int) -> int:
         sizes = [self.chain.n_classes[j] for j in targets]
-        return int(min(np.prod(sizes, dtype=float), max(search_width(len(sizes)), most) * max(sizes)))
+        return int(min(np.prod(sizes, dtype=float), max(search_width(sizes), most) * max(sizes)))

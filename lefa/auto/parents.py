@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from .task import Task
 from ..core.arrays import to_dense
 from ..core.sampling import sample_rows
-from ..core.targets import class_blocks, sparse_one_hot, split_blocks
+from ..core.targets import class_blocks, split_blocks
 
 # %% ../../nbs/5_auto/30_parents.ipynb #6fcf55e2
 def class_basis(task: Task, target: int) -> np.ndarray:
@@ -63,44 +63,17 @@ def chance_of_ties(task: Task, proba: np.ndarray) -> np.ndarray:
         np.maximum(in_halves, abs((R * side[:, None]).T @ R), out=in_halves)
     return np.minimum(chance(abs(R.T @ R)), chance(in_halves) * 2 * len(others) if len(others) else 1)
 
-# %% ../../nbs/5_auto/30_parents.ipynb #9aeea989
-class Affinities:
-    """Equation (2) for every pair of classes, and the pulls on the held-out rows."""
-
-    def __init__(self, task: Task, proba: np.ndarray) -> None:
-        Z, self.blocks = sparse_one_hot(task.codes, task.n_classes), class_blocks(task.n_classes)
-        counts, starts = (Z.T @ Z).toarray(), [block.start for block in self.blocks]
-        beside = np.add.reduceat(counts, starts, axis=1)  # (sum K, d): a class's rows with each target known
-        totals = np.add.reduceat(beside, starts).clip(1).repeat(task.n_classes, axis=0)
-        expected = beside.repeat(task.n_classes, axis=1) * (beside / totals).repeat(task.n_classes, axis=1).T
-        self.logs = np.log((counts + 1) / (expected + 1))
-        self.less_one = np.log(counts.clip(1) / (counts + 1))  # the change when one row is left out
-        self.labels, self.errors = Z[task.judged].toarray(), task.errors(task.judged, proba)
-
-    def pulls(self, parent: int, classes: slice) -> np.ndarray:
-        """What the parent's surprise adds to the logits of some classes, shape (held-out rows, classes)."""
-        block = self.blocks[parent]
-        own = (self.errors[:, block] * self.labels[:, block]) @ self.less_one[block, classes]
-        return self.errors[:, block] @ self.logs[block, classes] + own * self.labels[:, classes]
-
-    def chances(self) -> np.ndarray:
-        """For each pair of targets (d, d), a p-value for "the pulls are no nearer the truth than chance"."""
-        found, starts = np.ones((len(self.blocks),) * 2), [block.start for block in self.blocks]
-        for parent, row in enumerate(found):
-            gains = np.add.reduceat(self.pulls(parent, slice(None)) * self.errors, starts, axis=1)
-            row[:] = ndtr(-gains.sum(axis=0) / (np.linalg.norm(gains, axis=0) + 1e-9))
-        return found.T
-
 # %% ../../nbs/5_auto/30_parents.ipynb #ba1090b4
 _CLEAR, _PLAUSIBLE, _MOST_PARENTS = 0.2, 0.5, 16
 
 
-def choose_parents(task: Task, chances: np.ndarray) -> tuple[list[int], dict[int, list[int]]]:
-    """The chain's order, and each dependent target's parents, the clearest first. `chances` is (d, d)."""
-    order, parents = np.lexsort(((task.codes < 0).sum(axis=0), task.n_classes)).tolist(), {}
+def choose_parents(task: Task, proba: np.ndarray) -> tuple[list[int], dict[int, list[int]], np.ndarray]:
+    """The chain's order, each dependent target's parents with the clearest first, and the p-values."""
+    order = np.lexsort(((task.codes < 0).sum(axis=0), task.n_classes)).tolist()
+    chances, parents = chance_of_ties(task, proba), {}
     for place, target in enumerate(order):
         p = chances[target]
         earlier = sorted((j for j in order[:place] if p[j] < _PLAUSIBLE), key=lambda j: p[j])
         if earlier and p[earlier[0]] * place < _CLEAR:
             parents[target] = earlier[:_MOST_PARENTS]
-    return order, parents
+    return order, parents, chances

@@ -56,7 +56,7 @@ def blend_of(task: Task, results: list[Result]) -> tuple[Blend, np.ndarray]:
 def run_cheap(task: Task, member: Member, is_first: bool) -> Result | None:
     """The member's result; None if it doesn't suit the task, or ran out of time."""
     start = time.perf_counter()
-    if not is_first and (start > task.deadline or not member.suits(task)):
+    if (start > task.deadline and not is_first) or not member.suits(task):
         return None
     try:
         predictor, held_out, by_folds = member.fit(task)

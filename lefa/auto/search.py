@@ -9,6 +9,7 @@ __all__ = []
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 
 import numpy as np
 from scipy import sparse
@@ -28,9 +29,12 @@ def related_targets(chain: Chain, tables: Sequence[Allowed]) -> list[list[int]]:
     return [[j for j in chain.order if group[j] == one] for one in range(n_groups)]
 
 
-def search_width(n_targets: int) -> int:
-    """How many guesses a row keeps, in a group of this many related targets."""
-    return int(np.clip(1536 // n_targets, 32, 512))
+_EXACT = 512
+
+
+def search_width(sizes: list[int]) -> int:
+    """How many guesses a row keeps, in a group of related targets with these numbers of classes."""
+    return _EXACT if prod(sizes[:-1]) <= _EXACT else int(np.clip(6000 // sum(sizes), 32, 128))
 
 # %% ../../nbs/5_auto/05_search.ipynb #f19f9e4e
 def keep_best(weights: np.ndarray, width: int) -> np.ndarray:
@@ -114,7 +118,7 @@ class Walk:
         self, targets: list[int], least: int = 1, best: bool = False, rng: np.random.Generator | None = None
     ) -> Guesses:
         """Extend the guesses a target at a time. Of too many, keep the `best` or a fair draw."""
-        n, width = len(self.known), max(search_width(len(targets)), least)
+        n, width = len(self.known), max(search_width([self.chain.n_classes[j] for j in targets]), least)
         found = Guesses(np.zeros((n, 1, len(self.chain.order)), np.int16), np.ones((n, 1)), np.zeros(n), {})
         for j in targets:
             size, given = self.chain.n_classes[j], self.known[:, j, None, None]

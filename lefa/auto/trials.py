@@ -20,7 +20,7 @@ from ..core.targets import class_priors, one_hot
 from ..learners.boosting import Boosting
 
 # %% ../../nbs/5_auto/23_trials.ipynb #62b10481
-_LEAST_GAIN = 0.001
+_LEAST_GAIN, _ENOUGH_ROWS = 0.001, 300
 
 
 def adds_to(blend: np.ndarray, newcomer: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> bool:
@@ -30,7 +30,8 @@ def adds_to(blend: np.ndarray, newcomer: np.ndarray, labels: np.ndarray, weights
     old, new, truth = ((one - shares) * roots for one in (blend, newcomer, one_hot(labels[:, None], size)))
     news, error = (one - old * np.sum(one * old) / (np.sum(old**2) + 1e-12) for one in (new, truth))
     gains = np.sum(news * error, axis=1)
-    least = max(np.sum(gains**2), _LEAST_GAIN * np.sum(news**2) * np.sum(error**2), 1e-18)
+    bar = min(len(labels) / _ENOUGH_ROWS, 1)  # in standard errors
+    least = max(bar**2 * np.sum(gains**2), _LEAST_GAIN * np.sum(news**2) * np.sum(error**2), 1e-18)
     return bool(gains.sum() > np.sqrt(least))
 
 # %% ../../nbs/5_auto/23_trials.ipynb #0c3cf858
