@@ -25,7 +25,7 @@ def _types() -> dict[str, type[Column]]:
 
 def record_of(column: Column) -> dict[str, Any]:
     """The column as plain JSON values, without its profile."""
-    record = {"type": next(name for name, kind in _types().items() if kind is type(column))}
+    record: dict[str, Any] = {"type": next(name for name, kind in _types().items() if kind is type(column))}
     for setting in fields(column):
         if setting.name != "profile" and (value := getattr(column, setting.name)) != setting.default:
             record[setting.name] = list(value) if isinstance(value, tuple) else value
@@ -34,7 +34,9 @@ def record_of(column: Column) -> dict[str, Any]:
 
 def column_from(record: Mapping[str, Any], keep_decimal: bool = True) -> Column:
     """The column that a record describes."""
-    settings = {name: tuple(value) if isinstance(value, list) else value for name, value in record.items()}
+    settings: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in record.items()
+    }
     settings["profile"] = Profile(**record.get("profile", {}))
     if not keep_decimal:
         settings.pop("decimal", None)

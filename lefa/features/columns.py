@@ -360,7 +360,8 @@ class Time(Column):
 
     def describe(self, values: pd.Series) -> Profile:
         profile = number_profiles(hours_of(values)[:, None])[0]
-        return replace(profile, typical=tuple(f"{int(h):02}:{int(h % 1 * 60):02}" for h in profile.typical))
+        hours = profile.quantiles[1::2]
+        return replace(profile, typical=tuple(f"{int(h):02}:{int(h % 1 * 60):02}" for h in hours))
 
     def encoder(self, values: pd.Series, training: Training) -> Encoder:
         return Clock()
@@ -481,7 +482,7 @@ class Category(Column):
     def learn(cls, cells: Cells) -> Self:
         known = cells.known(TEXT_GAPS, kept_as_values(cells))
         is_settled = cells.kind == "category"
-        digits = sum(bool(re.fullmatch(r"[-+.,\d ]+", str(value))) for value in known)
+        digits = sum(bool(re.match(r"\W{0,2}\d", str(value))) for value in known)
         categorical = is_settled or (2 * digits > len(known) and not cells.is_target)
         values = standard_spellings(cells, known, merge=not is_settled)
         return cls(values, categorical and bool(cells.context.file))
@@ -555,7 +556,7 @@ def learn_column(cells: Cells, given: str | None = None) -> Column:
         return KINDS[given].learn(cells)
     if cells.series.dtype.kind == "O" and not (cells.plain or cells.holds_lists or cells.known({""})):
         return Drop()
-    kinds = [Text, Category, Drop] if cells.is_declared else KINDS.values()
+    kinds: list[type[Column]] = [Text, Category, Drop] if cells.is_declared else list(KINDS.values())
     kind = next(kind for kind in kinds if kind.recognises(cells))
     if kind in (Category, Drop) and not cells.is_declared and not _ID_NAME.search(str(cells.name)):
         check_for_strays(cells)
