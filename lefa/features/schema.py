@@ -92,7 +92,7 @@ class Schema:
         return [at for at, column in enumerate(self.columns.values()) if column.kind == kind]
 
 # %% ../../nbs/internals/features/02_schema.ipynb #7bd50aa2
-_PROFILED_ROWS = 20_000
+_PROFILED_ROWS, _PROFILED_COLUMNS = 20_000, 5000
 
 
 def _is_useless(name: object, numbers: np.ndarray, alone: bool) -> bool:
@@ -102,16 +102,17 @@ def _is_useless(name: object, numbers: np.ndarray, alone: bool) -> bool:
 def _learn_numbers(table: pd.DataFrame, given: Collection[Any], is_frame: bool, alone: bool) -> list[Column]:
     """The columns for a dense table of numbers. Those `given` as numbers stay."""
     sample = table.iloc[:: -(-len(table) // _PROFILED_ROWS)].to_numpy(dtype=float)
-    may_count = ~(sample > np.floor(sample)).any(axis=0) & is_frame
-    columns: list[Column] = []
-    for at, (name, dtype, profile) in enumerate(
-        zip(table, table.dtypes, number_profiles(sample), strict=True)
-    ):
-        in_doubt = name not in given and (may_count[at] or not profile.quantiles)
-        if in_doubt and _is_useless(name, table.iloc[:, at].to_numpy(), alone):
-            columns.append(Drop())
-        else:
-            columns.append(Number(None if dtype.kind == "f" else "", profile=profile))
+    in_doubt = np.isnan(sample).all(axis=0) | (~(sample > np.floor(sample)).any(axis=0) & is_frame)
+    floats, others = Number(None), Number("")
+    columns: list[Column] = [floats if dtype.kind == "f" else others for dtype in table.dtypes.to_numpy()]
+    if len(columns) <= _PROFILED_COLUMNS:
+        columns = [
+            replace(one, profile=own) for one, own in zip(columns, number_profiles(sample), strict=True)
+        ]
+    for at in np.flatnonzero(in_doubt).tolist():
+        name = table.columns[at]
+        if name not in given and _is_useless(name, table.iloc[:, at].to_numpy(), alone):
+            columns[at] = Drop()
     return columns
 
 
