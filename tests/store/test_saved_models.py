@@ -157,7 +157,7 @@ def fitted_models():
         "itid",
         lefa.ITIDClassifier(max_hidden=1).fit(X.iloc[:, :2], Y["species"]).add_features(X, Y["species"]),
     )
-    yield "auto", lefa.AutoMDCClassifier().fit(X[::2], Y[::2])
+    yield "auto", lefa.AutoMDCClassifier(random_state=0).fit(X[::2], Y[::2])
     with (  # the forms that large tables get
         patch("lefa.classic.relevance.EXACT_ROWS", 10),
         patch("lefa.classic.chains.EXACT_ROWS", 10),
@@ -169,11 +169,12 @@ def fitted_models():
     X, Y = table()
     nested = Y.assign(sex=Y["species"] == "Gentoo")
     with (
-        patch("lefa.auto.schedule.adds_to", return_value=True),  # so that it holds every member
-        patch("lefa.auto.members.BoostingMember.most_steps", 3),
+        patch("lefa.auto.dependence.is_better", return_value=True),  # so that it holds every kind of link
+        patch("lefa.learners.boosting._MOST_ROUNDS", 3),
         warnings.catch_warnings(action="ignore"),
     ):
-        yield "large_auto", lefa.AutoMDCClassifier(random_state=0).fit(X.iloc[::2, [0, 5]], nested[::2])
+        boosted = lefa.AutoMDCClassifier(members=["boosting"], random_state=0)
+        yield "large_auto", boosted.fit(X.iloc[::2, [1, 4]], nested[::2])
     robust = lefa.FeaturePreparer({"note": "category"}, max_categories=3, robust=True)
     yield "robust_preparer", robust.fit(with_more_kinds(X)[::11], Y[::11])
 
