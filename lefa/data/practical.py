@@ -104,16 +104,19 @@ def nmes(file: str) -> Dataset:
     return _dataset(frame, ["health", "adl", "insurance", "medicaid", "employed"], leave_out=["rownames"])
 
 # %% ../../nbs/internals/data/05_practical.ipynb #93bad8b1
-def diamonds(file: str) -> Dataset:
-    frame = _read_csv(file)
+def graded_diamonds(frame: pd.DataFrame) -> Dataset:
     grades = {  # from worst to best
         "cut": ["Fair", "Good", "Very Good", "Premium", "Ideal"],
         "color": list("JIHGFED"),
         "clarity": ["I1", "SI2", "SI1", "VS2", "VS1", "VVS2", "VVS1", "IF"],
     }
     frame = frame.assign(**{target: _ordinal(frame[target], order) for target, order in grades.items()})
-    data = _dataset(frame, list(grades), leave_out=["rownames"])
-    test, train = np.split(np.random.default_rng(7).permutation(len(frame)), [len(frame) // 4])
+    return _dataset(frame, list(grades), leave_out=[])
+
+
+def diamonds(file: str) -> Dataset:
+    data = graded_diamonds(_read_csv(file).drop(columns="rownames"))
+    test, train = np.split(np.random.default_rng(7).permutation(len(data.Y)), [len(data.Y) // 4])
     data.splits = [(np.sort(train), np.sort(test))]
     return data
 

@@ -70,7 +70,7 @@ STORED_FOLDS = ["edm", "jura", "enb", "song", "belae", "adult"]
 
 
 def test_every_name_has_a_known_shape():
-    assert sorted(SHAPES | PRACTICAL_SHAPES) == sorted(datasets.DATASET_NAMES)
+    assert sorted([*SHAPES, *PRACTICAL_SHAPES, "diamonds_sample"]) == sorted(datasets.DATASET_NAMES)
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -129,6 +129,14 @@ def test_practical_sets(name, benchmark_files):
         np.testing.assert_equal([test + 1 for _, test in data.splits], [fold["test"] for fold in stored[:3]])
     else:
         np.testing.assert_equal(data.splits, list(KFold(3, shuffle=True, random_state=0).split(rows)))
+
+
+def test_the_sample_of_diamonds_is_training_rows_of_the_whole_table(benchmark_files):
+    whole, sample = load_dataset("diamonds"), load_dataset("diamonds_sample")
+    rows = np.random.default_rng(7).permutation(53940)[-10000:]
+    assert set(rows) <= set(whole.splits[0][0])
+    expected = whole.X.join(whole.Y).iloc[rows].reset_index(drop=True)
+    pd.testing.assert_frame_equal(sample.X.join(sample.Y), expected)
 
 
 def test_ordering_a_target_loses_no_label(benchmark_files):
