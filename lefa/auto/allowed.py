@@ -120,14 +120,24 @@ def _nesting(child: int, parent: int, counts: np.ndarray) -> Nesting:
     return Nesting([child, parent], np.argwhere(kept), int(counts[~kept].sum()))
 
 
+def _might_nest(counts: np.ndarray, n_classes: Sequence[int]) -> np.ndarray:
+    """For all pairs (child, parent) at once, a test that every nested pair passes and most others fail."""
+    starts = np.cumsum(n_classes) - n_classes
+    sizes = np.add.reduceat(counts, starts)  # (d, sum K): the parent's classes, where the child is known
+    total, blind = (how.reduceat(sizes, starts, axis=1) for how in (np.add, np.maximum))
+    told = np.add.reduceat(np.maximum.reduceat(counts, starts, axis=1), starts)
+    return total - told <= (_MOST_STRAYS + _MOST_SHARED) * (total - blind)
+
+
 def find_nestings(codes: np.ndarray, n_classes: Sequence[int]) -> list[Nesting]:
     """A table for each target that is directly nested in another."""
     Z, blocks, d = sparse_one_hot(codes, n_classes), class_blocks(n_classes), len(n_classes)
     counts = (Z.T @ Z).toarray()  # (sum K, sum K): the rows with each pair of classes
     order = np.argsort(n_classes, kind="stable").tolist()  # a child has at least its parent's classes
     found, above = [], np.eye(d, dtype=bool)  # above[i, j]: j is i, or an ancestor of i
+    might = _might_nest(counts, n_classes)
     for place, child in enumerate(order):
-        for parent in reversed(order[:place]):  # the nearest first
+        for parent in [j for j in reversed(order[:place]) if might[child, j]]:  # the nearest first
             pair = counts[blocks[child], blocks[parent]]
             if not above[child, parent] and is_nested(pair):
                 found.append(_nesting(child, parent, pair))

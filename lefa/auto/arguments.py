@@ -16,8 +16,7 @@ from .allowed import Allowed
 from ..core.checks import check_same_rows, check_weights
 from ..core.inputs import as_table, take_rows
 from ..core.targets import TargetCoder, as_array, label_table
-from ..metrics.ordinal import positions
-from ..metrics.pairs import class_orders
+from ..metrics.pairs import orders_of
 
 # %% ../../nbs/5_auto/25_arguments.ipynb #49f7f33d
 def _given_labels(coder: TargetCoder, labels: Any, name: str) -> tuple[list[int], pd.DataFrame, np.ndarray]:
@@ -97,12 +96,16 @@ def allowed_tables(coder: TargetCoder, allowed: Any, seen: np.ndarray) -> list[A
 # %% ../../nbs/5_auto/25_arguments.ipynb #20ea7d75
 def class_steps(coder: TargetCoder, ordered: Any, needed: bool = False) -> dict[int, np.ndarray]:
     """For each ordered target, its classes' steps. If they are `needed`, some target must have them."""
-    sizes = [len(classes) for classes in coder.classes_]
-    every_class = coder.decode(np.arange(max(sizes))[:, None] % sizes)
-    has_numbers = any(classes.dtype.kind in "iuf" for classes in coder.classes_)
-    orders = class_orders(every_class, ordered, numbers=needed or has_numbers)
+    classes = {name: own.astype(object) for name, own in zip(coder.names_, coder.classes_, strict=True)}
+    categories = {
+        coder.names_[j]: own.tolist() for j, (own, _, is_ordered) in coder.categories_.items() if is_ordered
+    }
+    has_numbers = any(own.dtype.kind in "iuf" for own in coder.classes_)
+    orders = orders_of(classes, categories, ordered, numbers=needed or has_numbers)
     return {
-        j: positions(coder.classes_[j], orders[name]) for j, name in enumerate(coder.names_) if name in orders
+        j: np.array([orders[name].index(label) for label in own])
+        for j, (name, own) in enumerate(classes.items())
+        if name in orders
     }
 
 # %% ../../nbs/5_auto/25_arguments.ipynb #21e5da41

@@ -118,7 +118,7 @@ class FitNotice(UserWarning):
 
 
 _METRICS = ["hamming", "example", "macro_f1", "mae"]
-_MEMBERS_SHARE, _JOINT_SHARE = 0.55, 0.8  # of a time budget, by which each must have finished
+_MEMBERS_SHARE, _JOINT_SHARE = 0.5, 0.7  # of a time budget, by which each must have finished
 
 # %% ../../nbs/5_auto/26_classifier.ipynb #0ec4d4aa
 class AutoMDCClassifier(MDCClassifier):

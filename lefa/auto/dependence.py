@@ -201,9 +201,11 @@ _FEWEST_ROWS = 30
 def fit_joint(task: Task, proba: np.ndarray, with_trees: bool = True) -> tuple[JointModel, Scores]:
     """The joint model, from the blend's held-out probabilities; and the held-out rows' scores."""
     folds = deal_units(np.unique(task.units[task.judged], return_inverse=True)[1], 3, task.seed)
+    if time.perf_counter() > task.deadline or len(folds) < _FEWEST_ROWS or not folds.any():
+        alone = Chain(task.n_classes, list(range(len(task.n_classes))), {})
+        return JointModel(alone, [], [alone], 0 * folds), Scores(proba, {}, np.arange(len(proba)))
     (order, parents, chances), sizes = choose_parents(task, proba), task.n_classes
     targets = [j for j in order if j in parents or (j in task.steps and sizes[j] > 2)]
-    targets = targets if len(folds) >= _FEWEST_ROWS and folds.any() else []
 
     def learn(target: int) -> _Learned | None:
         if (now := time.perf_counter()) > task.deadline:

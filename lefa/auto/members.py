@@ -151,7 +151,7 @@ class NetworkMember(Member):
     fewest_rows = 17_000  # that are not held out
 
     def suits(self, task: Task) -> bool:
-        return np.count_nonzero(task.folds < 0) >= self.fewest_rows and not task.is_for_the_svm()
+        return int(np.sum(task.folds < 0)) >= self.fewest_rows and not task.is_for_the_svm()
 
     def fit(self, task: Task) -> Learned:
         X, sizes, rows = task.views[self.view], task.n_classes, np.flatnonzero(task.folds < 0)

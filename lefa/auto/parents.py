@@ -6,6 +6,9 @@
 __all__ = []
 
 # %% ../../nbs/5_auto/30_parents.ipynb #afd03145
+import time
+from itertools import takewhile
+
 import numpy as np
 from scipy.special import ndtr
 
@@ -59,7 +62,7 @@ def chance_of_ties(task: Task, proba: np.ndarray) -> np.ndarray:
 
     others = halves(task, R.shape[1]).T
     in_halves = np.zeros_like(spread)
-    for side in others:
+    for side in takewhile(lambda _: time.perf_counter() < task.deadline, others):
         np.maximum(in_halves, abs((R * side[:, None]).T @ R), out=in_halves)
     return np.minimum(chance(abs(R.T @ R)), chance(in_halves) * 2 * len(others) if len(others) else 1)
 

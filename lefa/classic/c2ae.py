@@ -198,9 +198,9 @@ class C2AEClassifier(MDCClassifier):
 
     _saved_as = "c2ae"
     loss_curve_: np.ndarray
-    feature_encoder_: list[np.ndarray]
-    label_encoder_: list[np.ndarray]
-    decoder_: list[np.ndarray]
+    feature_encoder_: list[tuple[np.ndarray, np.ndarray]]
+    label_encoder_: list[tuple[np.ndarray, np.ndarray]]
+    decoder_: list[tuple[np.ndarray, np.ndarray]]
 
     def __init__(
         self,

@@ -176,7 +176,7 @@ def _repeats_enough(codes: np.ndarray, column: pd.Series, kind: str) -> bool:
         return True
     if column.dtype.kind in "iuf" and sizes[sizes > 1].sum() < 0.8 * len(codes):
         return False  # a measurement repeats now and then
-    return sizes.sum() >= len(codes) / 2 and _company(codes) <= n_values
+    return bool(sizes.sum() >= len(codes) / 2 and _company(codes) <= n_values)
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #6a225ed8
 class Links(NamedTuple):
@@ -206,7 +206,8 @@ def _join_identified(
     X: pd.DataFrame, kinds: Sequence[str], units: np.ndarray
 ) -> tuple[np.ndarray, list[int]]:
     """`units`, joined by the identifiers in X; and their positions."""
-    columns, found = [(column, kind) for (_, column), kind in zip(X.items(), kinds, strict=True)], []
+    columns = [(column, kind) for (_, column), kind in zip(X.items(), kinds, strict=True)]
+    found: list[int] = []
     is_named = [is_named_as_identifier(column.name, kind) for column, kind in columns]
     order = sorted(range(len(kinds)), key=lambda at: (not is_named[at], kinds[at] == "number"))
     candidates = ((at, codes) for at in order if (codes := _candidate_codes(*columns[at])) is not None)

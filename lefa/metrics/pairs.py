@@ -21,8 +21,9 @@ from ..core.targets import align_targets, label_table
 _NUMBERS = {"integer", "floating", "mixed-integer-float"}
 
 
-def _label_type(labels: pd.Series) -> str:
-    return str(infer_dtype(labels.dropna().to_numpy(dtype=object)))
+def _label_type(labels: Any) -> str:
+    labels = np.asarray(labels, dtype=object)
+    return str(infer_dtype(labels[pd.notna(labels)]))
 
 
 def _as_table(Y: Any) -> tuple[pd.DataFrame, str]:
@@ -109,6 +110,28 @@ def _declared_orders(ordered: Any, names: list[Any]) -> dict[Any, list[Any]]:
     return orders
 
 # %% ../../nbs/1_foundations/20_pairs.ipynb #fcfe0f26
+def orders_of(
+    classes: dict[Any, Any], categories: dict[Any, list[Any]], ordered: Any, numbers: bool
+) -> dict[Any, list[Any]]:
+    """`class_orders`, from each target's distinct labels and the categories of the ordered Categoricals."""
+    declared, orders = _declared_orders(ordered, list(classes)), {}
+    for name, labels in classes.items():
+        if name in declared:
+            if absent := [label for label in labels if label not in declared[name]]:
+                raise ValueError(f"ordered[{name!r}] lacks the classes {absent}. Put each in its place.")
+            orders[name] = declared[name]
+        elif name in categories:
+            orders[name] = categories[name]
+        elif numbers and _label_type(labels) in _NUMBERS:
+            orders[name] = sorted(labels)
+    if numbers and not orders:
+        raise ValueError(
+            "No target has ordered classes. List a target's classes, lowest first, as in "
+            f"ordered={{{next(iter(classes))!r}: [...]}}, or make its column an ordered Categorical."
+        )
+    return orders
+
+# %% ../../nbs/1_foundations/20_pairs.ipynb #1d846441
 def class_orders(
     Y: Any, ordered: Any = None, *, numbers: bool, predicted: pd.DataFrame | None = None
 ) -> dict[Any, list[Any]]:
@@ -117,22 +140,10 @@ def class_orders(
     `numbers=True` is for an ordinal metric: numbers then count as ordered, and it is an error if no target
     is. The labels in `predicted`, a table with Y's columns, count as classes too.
     """
-    table = _as_table(Y)[0]
-    declared, orders = _declared_orders(ordered, table.columns.tolist()), {}
-    for at, (name, column) in enumerate(table.items()):
+    classes, categories = {}, {}
+    for at, (name, column) in enumerate(_as_table(Y)[0].items()):
         columns = [column] if predicted is None else [column, predicted.iloc[:, at]]
-        labels = pd.concat([part.astype(object) for part in columns]).dropna().drop_duplicates()
-        if name in declared:
-            if absent := [label for label in labels if label not in declared[name]]:
-                raise ValueError(f"ordered[{name!r}] lacks the classes {absent}. Put each in its place.")
-            orders[name] = declared[name]
-        elif isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-            orders[name] = column.cat.categories.tolist()
-        elif numbers and _label_type(labels) in _NUMBERS:
-            orders[name] = sorted(labels)
-    if numbers and not orders:
-        raise ValueError(
-            "No target has ordered classes. List a target's classes, lowest first, as in "
-            f"ordered={{{table.columns.tolist()[0]!r}: [...]}}, or make its column an ordered Categorical."
-        )
-    return orders
+        classes[name] = pd.concat([part.astype(object) for part in columns]).dropna().unique()
+        if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+            categories[name] = column.cat.categories.tolist()
+    return orders_of(classes, categories, ordered, numbers)

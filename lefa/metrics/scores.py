@@ -12,7 +12,6 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.metrics import precision_recall_fscore_support
 from sklearn.utils.metadata_routing import UNUSED
 
 from .ordinal import mean_absolute_error, ordinal_scores, quadratic_kappa
@@ -78,12 +77,11 @@ def _class_scores(true: np.ndarray, predicted: np.ndarray, weights: np.ndarray) 
     if not known.any():
         return [np.nan, np.nan, np.nan, 0.0]
     true, predicted, weights = true[known], predicted[known], weights[known]
-    classes = np.union1d(true, predicted[predicted >= 0])
-    _, recall, f1, class_sizes = precision_recall_fscore_support(
-        true, predicted, labels=classes, sample_weight=weights, zero_division=0
-    )
-    accuracy = np.average(true == predicted, weights=weights)
-    return [accuracy, recall[class_sizes > 0].mean(), f1.mean(), weights.sum()]
+    k = max(true.max(), predicted.max()) + 1
+    sizes, hits = np.bincount(true, weights, k), np.bincount(true, weights * (true == predicted), k)
+    both = sizes + np.bincount(predicted + 1, weights, k + 1)[1:]  # a missing prediction is of no class
+    recall, f1 = hits[sizes > 0] / sizes[sizes > 0], 2 * hits[both > 0] / both[both > 0]
+    return [hits.sum() / sizes.sum(), recall.mean(), f1.mean(), sizes.sum()]
 
 
 def _class_report(Y: Any, P: Any, sample_weight: Any) -> pd.DataFrame:

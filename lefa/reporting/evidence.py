@@ -40,7 +40,7 @@ def _row_pulls(
 ) -> pd.DataFrame:
     """The pulls on each metric. `places` has each class's place in the order, by ordered target."""
     labels = weights[:, None] * (true >= 0)
-    n_wrong, scored = ((true != guess) & (true >= 0)).sum(axis=1), np.flatnonzero(labels.any(axis=0))
+    n_wrong, scored = ((true != guess) & (true >= 0)).sum(axis=1), np.flatnonzero(labels.any(axis=0)).tolist()
     pulls = {
         "hamming": _pulls((labels * (true == guess)).sum(axis=1), labels.sum(axis=1)),
         "example": _pulls(weights * (n_wrong == 0), weights),

@@ -111,7 +111,7 @@ def _positions_for(index: np.ndarray, n_rows: int) -> np.ndarray:
 
 def nothing_raw(auto: Stored) -> None:
     memory, held, views = (auto.state.get(name) for name in ("memory_", "held_out_", "views_"))
-    if memory is None or "examples" not in memory.state:
+    if memory is None or held is None or "examples" not in memory.state:
         return
     old, preparer = memory.state, getattr(auto.state["preparer_"], "state", {})
     for state in (old, held.state):
