@@ -139,10 +139,11 @@ def _target_kind(cells: Cells) -> type[Column]:
     return Number if len(set(next(iter(readings.values())))) == len(known) else Category
 
 
-def learn_target(cells: Cells) -> Column:
+def learn_target(cells: Cells, may_be_ticks: bool = True) -> Column:
     """The column for a file's target. `cells.kind` is what the file's format declares, if anything."""
     name, fix = cells.name, cells.setting("category")
-    if cells.kind is None and TickBox.recognises(cells) and (box := TickBox.learn(cells)).values:
+    may_be_ticks = may_be_ticks and cells.kind is None
+    if may_be_ticks and TickBox.recognises(cells) and (box := TickBox.learn(cells)).values:
         cells.tell(
             f"The target {name!r} holds only {box.values[0]!r} and blanks, so it is read as a tick box with "
             f"the classes {box.values[0]!r} and {UNTICKED!r}. If the blanks are missing labels, set {fix}."

@@ -44,6 +44,8 @@ class Dataset:
         Each row's group, where rows come in groups that a fold must keep together.
     weights : ndarray of shape (n,) or None
         Each row's sample weight, such as a survey's.
+    sheet_rows : ndarray of shape (n,) or None
+        Each row's number in a spreadsheet program, if it was read from a workbook or a text table.
     """
 
     name: str
@@ -56,6 +58,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     groups: np.ndarray | None = None
     weights: np.ndarray | None = None
+    sheet_rows: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         self.X, self.Y = as_pandas(self.X), as_pandas(self.Y)

@@ -21,6 +21,7 @@ import pandas as pd
 from ..core.names import as_names, clean_text, find_columns, first_few, match_names, plural, tidy_names
 from .choices import Choices, Integer, could_list_options, joined_lists, learn_target
 from .dataset import Dataset
+from .own_output import added_columns, added_note, reading_for_output
 from .reading import column_from, record_of
 from ..features.columns import KINDS, Boolean, Category, Column, Number, Values, learn_column
 from ..features.schema import with_kind
@@ -52,6 +53,12 @@ def _repeated_names(table: RawTable) -> set[str]:
 
 def _choose_targets(path: Path, table: RawTable, targets: Any, ignored: list[str]) -> list[str]:
     names = list(table.cells)
+    for name, found in match_names(wanted := as_names(targets, names), names).items():
+        if not found and f"{name}_predicted" in added_columns(names, wanted):
+            raise ValueError(
+                f"{path.name} has predictions of {name!r} but no labels. Add a column {name!r}, and fill "
+                "it in for the rows that a person has checked. predictions.xlsx has one ready."
+            )
     chosen = find_columns(targets, names, "target", path.name)
     if not chosen:
         own = table.targets or (_targets_beside(path, table) if table.dialect["format"] == "arff" else None)
@@ -86,7 +93,7 @@ def _cells_in(
 
 def _learn(table: RawTable, cells: Cells, given: str | None) -> Column:
     if cells.is_target and given in (None, "text"):
-        column = learn_target(cells)
+        column = learn_target(cells, may_be_ticks=not added_columns(table.cells, [cells.name]))
     else:
         column = learn_column(cells, given or (None if cells.kind == "text" else cells.kind))
     if isinstance(column, Category) and cells.name in table.orders:
@@ -173,9 +180,8 @@ def _finish_dataset(
     for message in doubts:
         warnings.warn(message, stacklevel=3)
     name = re.sub(r"(\.\w+)?\.(gz|bz2|xz|zip)$|\.\w+$", "", path.name, flags=re.IGNORECASE)
-    return Dataset(
-        name, X, Y, table.splits, table.validation, reading=reading, notes=notes, weights=table.weights
-    )
+    data = Dataset(name, X, Y, table.splits, table.validation, reading=reading, notes=notes)
+    return replace(data, weights=table.weights, sheet_rows=table.sheet_rows())
 
 
 def _note_leftovers(table: RawTable, X: pd.DataFrame, Y: pd.DataFrame, ignored: list[str]) -> list[str]:
@@ -347,11 +353,13 @@ def read_table(
     given = _given_types(types, list(table.cells), path.name)
     ignored = _ignored_columns(ignore, table, path.name) + [name for name in given if given[name] == "drop"]
     chosen = _choose_targets(path, table, targets, ignored)
+    if added := [name for name in added_columns(table.cells, chosen) if name not in given]:
+        table.notes.append(added_note(added, path.name))
     separators = _list_separators(multi_select, list(table.cells), path.name)
     spellings = None if missing is None else [clean_text(spelling) for spelling in as_names(missing)]
     file = Context(path.name, table.lines, table.dialect.get("delimiter"), decimal, spellings, day_first)
     file.marked_gaps = table.gaps
-    names = [name for name in table.cells if name not in ignored]
+    names = [name for name in table.cells if name not in ignored and name not in added]
     table.check_used(names, path.name)
     X, Y, columns = _read_columns(table, names, chosen, given, separators, file)
     file.notes += _note_leftovers(table, X, Y, ignored)
@@ -414,6 +422,7 @@ def convert_like(
 ) -> tuple[Dataset, pd.DataFrame]:
     """What `read_like` returns, for cells that are already open."""
     _check_options(decimal, day_first)
+    reading = reading_for_output(reading, list(table.cells))
     before, trained = reading["dialect"], reading["columns"]
     features, targets = _wanted_like(reading, needed)
     found = _match_training_columns(table, features, targets, reading, path.name)

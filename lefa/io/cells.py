@@ -44,6 +44,20 @@ class RawTable:
         cells = cells.set_axis(self.header or self.cells.columns, axis=1)
         return cells if self.index is None else pd.concat([self.index, cells], axis=1)
 
+    def sheet_rows(self) -> np.ndarray | None:
+        """The rows' numbers in a spreadsheet program, where a cell of several lines is in one row."""
+        kind = self.dialect.get("format")
+        if self.lines is None or kind not in ("csv", "xlsx", "xls", "ods"):
+            return None
+        lines, breaks = np.array(self.lines), np.zeros(len(self.lines), dtype=int)
+        if kind == "csv":
+            long = np.flatnonzero(np.diff(lines) > 1)
+            breaks[long + 1] = [
+                "".join(map(str, row)).count("\n") for row in self.cells.iloc[long].to_numpy()
+            ]
+            breaks[:1] = "".join(self.header).count("\n")
+        return lines - breaks.cumsum()
+
     def check_used(self, names: Iterable[str], where: str) -> None:
         """Refuse the file if one of these columns holds formulas in place of values."""
         for name in filter(self.uncalculated.__contains__, names):

@@ -133,12 +133,14 @@ def doubtful_labels(study: Study, auto: AutoMDCClassifier) -> pd.DataFrame:
     """Auto's `label_issues`, with the input's row numbers."""
     with warnings.catch_warnings(action="ignore"):  # the section says how many rows were checked
         issues = auto.label_issues()
-    return issues.assign(row=study.rows[issues["row"].to_numpy(dtype=int)]).round({"probability": 4})
+    return issues.assign(row=study.places["row"].to_numpy()[issues["row"].to_numpy(dtype=int)]).round(
+        {"probability": 4}
+    )
 
 
 def issues_section(study: Study, auto: Any, issues: pd.DataFrame | None) -> Section:
     """The likeliest wrong labels. Without Auto, there are none to show."""
     if issues is None:
         return Section("issues.html", issues=None)
-    sizes = {"n_issues": len(issues), "n_checked": len(auto.held_out_.codes), "n_rows": len(study.rows)}
+    sizes = {"n_issues": len(issues), "n_checked": len(auto.held_out_.codes), "n_rows": len(study.codes)}
     return Section("issues.html", issues=issues.head(_SHOWN_ISSUES).to_dict("records"), **sizes)

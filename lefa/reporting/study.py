@@ -25,12 +25,14 @@ from ..core.names import as_names, find_columns, first_few, name_key, plural
 from ..core.targets import TargetCoder
 from ..data.dataset import Dataset
 from ..data.datasets import DATASET_NAMES, known_name, load_dataset
+from ..data.own_output import added_columns, added_note
 from ..data.table import read_table
 from ..evaluation.parsing import as_list
 from ..features.holdout import Links, find_links, find_times, is_named_as_identifier
 from ..features.preparer import FeaturePreparer
 from ..io.cells import Splits
 from ..metrics.pairs import class_orders
+from .tables import places_of, read_later, stack
 
 # %% ../../nbs/internals/reporting/03_study.ipynb #0d6dc544
 _SIMILAR = 0.8  # how like a name a mistyped one must be, from 0 to 1, to earn a hint
@@ -79,6 +81,9 @@ def _with_targets(found: Dataset, targets: Any, ignore: Any) -> Dataset:
     if not chosen or set(chosen) & set(ignored):
         raise ValueError(f"A target of {found.name} is ignored too. Take it out of targets or out of ignore.")
     X, Y, notes = table.drop(columns=chosen + ignored), table[chosen], list(found.notes)
+    if not found.reading and (added := added_columns(X, chosen)):
+        X = X.drop(columns=added)
+        notes.append(added_note(added, found.name))
     if spare := [target for target in own if target not in chosen + ignored]:
         notes.append(f"Its other targets, {first_few(spare)}, are used as features; ignore= leaves them out.")
     if ignored:
@@ -113,14 +118,35 @@ def _in_memory(data: Any) -> Dataset:
     return Dataset("your table", frame, frame.iloc[:, :0], notes=[note])
 
 
+def _is_file(data: Any) -> bool:
+    return isinstance(data, os.PathLike) or (isinstance(data, str) and data_set_name(data) is None)
+
+
 def _open_data(data: Any, targets: Any, ignore: Any, options: Mapping[str, Any]) -> Dataset:
     """A file, read with `options`, or a table that needs no reading."""
-    if isinstance(data, os.PathLike) or (isinstance(data, str) and data_set_name(data) is None):
+    if _is_file(data):
         return read_table(data, targets, ignore=ignore, **options)
     found = _in_memory(data)
     if given := [option for option, value in options.items() if value not in (None, {})]:
         raise ValueError(f"{given[0]} says how to read a file, but {found.name} is a data set. Leave it out.")
     return _with_targets(found, targets, ignore)
+
+# %% ../../nbs/internals/reporting/03_study.ipynb #366859e9
+def _open_all(
+    data: Any, targets: Any, ignore: Any, options: Mapping[str, Any]
+) -> tuple[Dataset, pd.DataFrame]:
+    """One table or a list of them as one, and where each row came from."""
+    given = list(data) if isinstance(data, list | tuple) and data else [data]
+    tables = [first := _open_data(given[0], targets, ignore, options)]
+    for one in given[1:]:
+        if _is_file(one):
+            tables.append(read_later(one, first, options.get("day_first")))
+        else:
+            tables.append(_with_targets(_in_memory(one), list(first.Y), []))
+    names = [table.reading.get("file", table.name) for table in tables]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
+    return stack(tables, names), places_of(tables, names)
 
 # %% ../../nbs/internals/reporting/03_study.ipynb #c4690cab
 def _labelled_rows(data: Dataset) -> tuple[Dataset, np.ndarray]:
@@ -129,8 +155,8 @@ def _labelled_rows(data: Dataset) -> tuple[Dataset, np.ndarray]:
     if not len(rows):
         raise ValueError(
             f"{data.reading.get('file', data.name)} has no known label: {first_few(list(data.Y))} "
-            "hold only missing values, so there is nothing to learn from. Run the report on a file "
-            "with labels, then give this file to predict, which fills them in."
+            "hold only missing values, so there is nothing to learn from. Fill some in; or run the report "
+            "on a file with labels, then give this file to predict."
         )
     X, Y = (table.iloc[rows].reset_index(drop=True) for table in (data.X, data.Y))
     groups, weights = (None if values is None else values[rows] for values in (data.groups, data.weights))
@@ -240,7 +266,7 @@ class Study:
     data: Dataset  # the labelled rows and the usable features, with the folds as its `splits`
     codes: np.ndarray  # (n, d), with -1 for a missing label
     coder: TargetCoder
-    rows: np.ndarray  # each row's number in the input, counted from 1
+    places: pd.DataFrame  # where each row is in the input
     kinds: dict[str, str]  # how each feature is prepared
     forced: dict[str, str]  # those kinds that the user set
     units: np.ndarray  # a number that the rows which belong together share
@@ -362,7 +388,8 @@ def prepare_study(
     roles = {name_key(str(name)) for name in (group, time, weight) if name is not None}
     ignore = [name for name in as_names(ignore) if name_key(name) not in roles]
     with collect_cautions() as cautions:
-        labelled, rows = _labelled_rows(_open_data(data, targets, ignore, options))
+        opened, places = _open_all(data, targets, ignore, options)
+        labelled, rows = _labelled_rows(opened)
         X, Y, notes = labelled.X, _with_orders(labelled.Y, ordered, numbers_are_ordered), list(labelled.notes)
         coder = TargetCoder().fit(Y)
 
@@ -376,7 +403,7 @@ def prepare_study(
         groups = pd.Series(labelled.groups, name="group")
 
     is_searched = ignore and groups is None and not is_ungrouped
-    whole = _with_ignored(X, lambda: _open_data(data, list(Y), [], options)) if is_searched else X
+    whole = _with_ignored(X, lambda: _open_all(data, list(Y), [], options)[0]) if is_searched else X
     dated = used if times is None else used | {times.name: "date"}
     links = _unlinked(len(Y)) if is_ungrouped else _links(whole, dated, groups)
     found = whole.columns[links.identifiers].tolist()
@@ -390,7 +417,8 @@ def prepare_study(
     kept = _kept_together(
         found if groups is None else [groups.name], links.n_copies, is_given=groups is not None
     )
-    study = Study(ready, coder.encode(Y), coder, rows + 1, used, forced, links.units, kept, cautions=cautions)
+    places = places.iloc[rows].reset_index(drop=True)
+    study = Study(ready, coder.encode(Y), coder, places, used, forced, links.units, kept, cautions=cautions)
     if times is not None:
         return replace(study, times=_times(times)).by_time(folds)
     ready.splits = _stratified_folds(Y, folds, seed, links.units)

@@ -88,7 +88,7 @@ def test_the_page_keeps_the_order_and_its_text_stays_text(run):
 
 def test_the_planted_mistake_comes_first_under_its_row_number(run):
     first = pd.read_csv(run[0].folder / "label_issues.csv").iloc[0]
-    assert first[["row", "target", "label", "suggested"]].tolist() == [6, "size", "large", "small"]
+    assert first[["row", "target", "label", "suggested"]].tolist() == [7, "size", "large", "small"]
 
 
 def test_review_alternatives_and_reasons_are_the_models_own(run, table, tmp_path):
