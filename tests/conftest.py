@@ -13,6 +13,14 @@ def _folder_or_skip(variable, what):
     return Path(folder)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache of encodings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEFA_CACHE", str(tmp_path_factory.mktemp("encodings")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def benchmark_files():
     """The folder of benchmark files. A test that asks for it skips without one, and never downloads."""

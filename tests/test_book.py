@@ -121,7 +121,6 @@ UNCHECKED = {
     "internals/core/05_frames.ipynb",
     "internals/core/07_inputs.ipynb",
     "internals/data/00_dataset.ipynb",
-    "internals/data/03_downloads.ipynb",
     "internals/data/04_datasets.ipynb",
     "internals/data/05_practical.ipynb",
     "internals/features/09_text_model.ipynb",

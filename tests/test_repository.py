@@ -32,7 +32,7 @@ MAY_IMPORT = {
     "evaluation": MODELS | {"io", "data"},
     "reporting": MODELS | {"io", "data", "store", "evaluation"},
 }
-PACKAGE_OF = {"sklearn": "scikit-learn", "distributed": "dask", "yaml": "pyyaml"}  # where the names differ
+PACKAGE_OF = {"sklearn": "scikit-learn", "distributed": "dask", "yaml": "pyyaml", "PIL": "pillow"}
 
 
 def name_of(path):

@@ -15,6 +15,7 @@ LIMITS = {
     "columns": (100_000, "columns"),
     "rows": (10_000_000, "rows"),
     "cells": (80_000_000, "cells"),
+    "pixels": (80_000_000, "pixels"),
     "classes": (1_000, "classes"),
     "total_classes": (5_000, "classes in all"),
 }

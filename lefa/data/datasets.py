@@ -19,7 +19,7 @@ import pandas as pd
 from ..base.splits import shuffled_folds
 from . import practical
 from .dataset import Dataset
-from .downloads import data_folder, download, file_content, is_on_disk
+from .downloads import CARD_FILES, data_folder, download, file_content, is_on_disk
 from ..io.arff import read_arff
 from ..io.cells import RawTable
 from ..io.matlab import read_matlab
@@ -172,6 +172,7 @@ _PRACTICAL = {
     ),
 }
 _CATALOGUE |= _PRACTICAL
+_CATALOGUE["set_cards"] = _Entry(practical.set_cards, list(CARD_FILES), "Tom White, set-game (Apache-2.0)")
 DATASET_NAMES = list(_CATALOGUE)
 PRACTICAL_NAMES = list(_PRACTICAL)
 
@@ -208,15 +209,15 @@ def load_dataset(name: str) -> Dataset:
         Built in: penguins, voters, flare2, diamonds_sample. Research benchmarks: bridges, water_quality,
         flare1, emotions, scene, tmc2007, diabetes, cancer, thyroid, edm, jura, enb, song, belae, adult.
         Practical sets: clinc150, hotel_reviews, flying, voter_trust, gss_spending, ames,
-        hotel_bookings, nmes, anuran, rf1, medical, diamonds, ess_norway.
+        hotel_bookings, nmes, anuran, rf1, medical, diamonds, ess_norway. Photos: set_cards.
 
     Returns
     -------
     Dataset
         Its ``splits`` are ten stored folds for edm, jura, enb, song, belae and adult, and one stored
-        split for clinc150, both diamonds and, with validation rows, diabetes, cancer and thyroid. The other
-        practical sets have three folds, and the rest ``KFold(5, shuffle=True, random_state=0)`` in
-        file order. anuran has ``groups``, and voter_trust and ess_norway have ``weights``. A target whose
+        split for clinc150, set_cards, both diamonds and, with validation rows, diabetes, cancer and thyroid.
+        The other practical sets have three folds, and the rest ``KFold(5, shuffle=True, random_state=0)``
+        in file order. anuran has ``groups``, and voter_trust and ess_norway have ``weights``. A target whose
         classes have an order is an ordered categorical in voters, diamonds_sample and the practical sets.
 
     Raises
@@ -249,6 +250,5 @@ def fetch_datasets(names: Iterable[str] | str | None = None) -> Path:
         The folder that holds the files: ``LEFA_DATA`` if that is set, else the user's cache.
         A copy of it can serve as ``LEFA_DATA`` on another machine.
     """
-    for file in missing_files(names):
-        download(file)
+    download(missing_files(names))
     return data_folder()

@@ -8,10 +8,12 @@ __all__ = []
 # %% ../../nbs/internals/data/03_downloads.ipynb #a4483a96
 import hashlib
 import os
+from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
 from platformdirs import user_cache_dir
+from tqdm import tqdm
 
 # %% ../../nbs/internals/data/03_downloads.ipynb #31b07341
 class _Source(NamedTuple):
@@ -160,6 +162,15 @@ _FILES |= {
     ),
 }
 
+# %% ../../nbs/internals/data/03_downloads.ipynb #aa98f51a
+_CARDS = "tomwhite/set-game/bd047ece2f07e483f39fa41ba1170d9afd9a768c/data/train-v2/labelled"
+_CARD_LINES = resources.files("lefa.data").joinpath("builtin/set_cards.csv").read_text("utf-8").split()[1:]
+CARD_FILES = {
+    f"set_cards/{photo}": _Source(f"{_CARDS}/{photo}", checksum)
+    for photo, checksum in (line.split(",") for line in _CARD_LINES)
+}
+_FILES |= CARD_FILES
+
 # %% ../../nbs/internals/data/03_downloads.ipynb #50bca4b8
 def data_folder() -> Path:
     return Path(os.environ.get("LEFA_DATA") or user_cache_dir("lefa")).expanduser()
@@ -178,31 +189,41 @@ def is_on_disk(file: str) -> bool:
 _TIMEOUT_SECONDS = 30
 
 
-def download(file: str) -> None:
+def _download_one(file: str, with_bar: bool) -> None:
     import pooch
 
-    url, folder = file_url(file), data_folder()
+    url, path = file_url(file), data_folder() / file
     try:
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=_TIMEOUT_SECONDS)
-        pooch.retrieve(url, f"sha256:{_FILES[file].checksum}", file, folder, downloader=downloader)
+        downloader = pooch.HTTPDownloader(progressbar=with_bar, timeout=_TIMEOUT_SECONDS)
+        pooch.retrieve(url, f"sha256:{_FILES[file].checksum}", path.name, path.parent, downloader=downloader)
     except (OSError, ValueError) as error:
         cause = type(error).__name__ if isinstance(error, OSError) else "the checksum did not match"
         raise OSError(
-            f"Could not download {file} ({cause}). Get it from {url} and put it in {folder}, "
+            f"Could not download {file} ({cause}). Get it from {url} and put it in {path.parent}, "
             "or set LEFA_DATA to a folder that holds it."
         ) from None
 
 
+def download(files: list[str]) -> None:
+    """Fetch these files. A few get a progress bar each, and many share one."""
+    are_few = len(files) < 10
+    for file in tqdm(files, "Downloading", unit=" files", disable=are_few):
+        _download_one(file, are_few)
+
+
+def file_paths(*files: str) -> list[Path]:
+    """Where a data set's files are, after downloading them if that is needed and allowed."""
+    absent = [file for file in files if not is_on_disk(file)]
+    if absent and os.environ.get("LEFA_DATA"):
+        state = "damaged (its checksum differs)" if (data_folder() / absent[0]).exists() else "missing"
+        raise OSError(
+            f"{absent[0]} is {state} in {data_folder()}, "
+            f"the folder that LEFA_DATA names. Get it from {file_url(absent[0])} and put it there, "
+            "or run `make data`, or unset LEFA_DATA."
+        )
+    download(absent)
+    return [data_folder().absolute() / file for file in files]
+
+
 def file_content(file: str) -> bytes:
-    """A data set's file, downloaded first if that is needed and allowed."""
-    path = data_folder() / file
-    if not is_on_disk(file):
-        if os.environ.get("LEFA_DATA"):
-            state = "damaged (its checksum differs)" if path.exists() else "missing"
-            raise OSError(
-                f"{file} is {state} in {data_folder()}, "
-                f"the folder that LEFA_DATA names. Get it from {file_url(file)} and put it there, "
-                "or run `make data`, or unset LEFA_DATA."
-            )
-        download(file)
-    return path.read_bytes()
+    return file_paths(file)[0].read_bytes()

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..base.splits import shuffled_folds
 from .dataset import Dataset
-from .downloads import file_content
+from .downloads import file_content, file_paths
 
 # %% ../../nbs/internals/data/05_practical.ipynb #00e91a34
 N_FOLDS = 3
@@ -141,3 +141,14 @@ def anuran(file: str) -> Dataset:
     data.groups = data.X.pop("RecordID").to_numpy()
     data.splits = list(GroupKFold(N_FOLDS).split(data.X, groups=data.groups))
     return data
+
+# %% ../../nbs/internals/data/05_practical.ipynb #de6cd04a
+_TRAINING_CARDS = 198
+
+
+def set_cards(*files: str) -> Dataset:
+    paths = file_paths(*files)
+    labels = [path.parent.name.removesuffix("s").split("-") for path in paths]  # as in 2-red-solid-ovals
+    Y = pd.DataFrame(labels, columns=["number", "colour", "shading", "shape"]).astype({"number": int})
+    train, test = np.split(np.arange(len(paths)), [_TRAINING_CARDS])
+    return Dataset("", pd.DataFrame({"photo": map(str, paths)}), Y, [(train, test)])

@@ -13,7 +13,7 @@ from scipy.io import arff, loadmat
 from sklearn.model_selection import KFold
 
 from lefa import Dataset, fetch_datasets, load_dataset
-from lefa.data import datasets, downloads
+from lefa.data import datasets, downloads, practical
 
 # Rows, features and targets.
 SHAPES = {
@@ -70,7 +70,9 @@ STORED_FOLDS = ["edm", "jura", "enb", "song", "belae", "adult"]
 
 
 def test_every_name_has_a_known_shape():
-    assert sorted([*SHAPES, *PRACTICAL_SHAPES, "diamonds_sample"]) == sorted(datasets.DATASET_NAMES)
+    assert sorted([*SHAPES, *PRACTICAL_SHAPES, "diamonds_sample", "set_cards"]) == sorted(
+        datasets.DATASET_NAMES
+    )
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -137,6 +139,18 @@ def test_the_sample_of_diamonds_is_training_rows_of_the_whole_table(benchmark_fi
     assert set(rows) <= set(whole.splits[0][0])
     expected = whole.X.join(whole.Y).iloc[rows].reset_index(drop=True)
     pd.testing.assert_frame_equal(sample.X.join(sample.Y), expected)
+
+
+def test_the_cards_are_labelled_by_their_folders_and_tested_on_other_boards(benchmark_files):
+    data = load_dataset("set_cards")
+    [(train, test)] = data.splits
+    assert (len(train), len(test)) == (198, 402) and data.Y.nunique().tolist() == [3, 3, 3, 3]
+    assert data.X["photo"][0] == str(
+        benchmark_files.absolute() / "set_cards/2-purple-solid-diamonds/DSC_5092_2_21.jpg"
+    )
+    assert data.Y.iloc[0].tolist() == [2, "purple", "solid", "diamond"]
+    boards = data.X["photo"].str.extract(r"(\w+)_\d_\d+\.jpg$")[0]
+    assert boards.notna().all() and set(boards[train]).isdisjoint(boards[test])
 
 
 def test_ordering_a_target_loses_no_label(benchmark_files):
@@ -229,6 +243,13 @@ def test_a_file_is_downloaded_once_with_a_progress_bar(host, capsys):
         assert load_dataset("flare1").Y.to_numpy().tolist() == [[1, 0, 2], [0, 0, 1]]
     assert host.requests == ["/folder/sf1.arff"]
     assert "100%" in capsys.readouterr().err
+
+
+def test_a_photo_is_downloaded_into_its_folder(host, monkeypatch):
+    file = "set_cards/2-red-solid-ovals/card.jpg"
+    monkeypatch.setitem(downloads._FILES, file, downloads._FILES["sf1.arff"])
+    assert practical.set_cards(file, file).Y.iloc[0].tolist() == [2, "red", "solid", "oval"]
+    assert (host.cache / file).read_bytes() == host.served.read_bytes()
 
 
 def test_a_damaged_copy_is_downloaded_again(host):
