@@ -21,7 +21,9 @@ from lefa import (
     predict_file,
     save,
 )
+from lefa.auto import allowed as allowed_module
 from lefa.auto import task as task_module
+from lefa.auto.allowed import is_nested
 from lefa.auto.blend import Blend
 from lefa.auto.members import MEMBERS, Learned, Member, SVMMember
 from lefa.auto.schedule import run_members
@@ -92,12 +94,16 @@ def test_it_shows_its_members_and_estimates_its_own_accuracy(model):
     assert model.estimated_scores_["example"] == pytest.approx(example_accuracy(TRUTH, predicted), abs=0.1)
 
 
-def test_known_labels_come_back_and_inform_the_rest(model):
-    known = TRUTH[["island"]].assign(island="Torgersen")
-    predicted = model.predict(NEW, known=known)
-    assert (predicted["island"] == "Torgersen").all()
-    assert (model.predict_proba(NEW, known=known)[0][:, 0] > model.predict_proba(NEW)[0][:, 0]).all()
-    pd.testing.assert_frame_equal(model.predict(NEW, known=TRUTH.mask(TRUTH.notna())), model.predict(NEW))
+def test_known_labels_come_back_and_inform_the_rest():
+    voters = load_dataset("voters")
+    model, new = AutoMDCClassifier(random_state=0).fit(voters.X[:500], voters.Y[:500]), voters.X[500:]
+    known = {"party": ["Democrat"] * len(new)}
+    assert (model.predict(new, known=known)["party"] == "Democrat").all()
+    clinton = [model.predict_proba(new, known=given)[2][:, 0] for given in (known, None)]
+    assert (clinton[0] > clinton[1]).all()
+    pd.testing.assert_frame_equal(
+        model.predict(new, known=voters.Y[500:].where(lambda Y: Y.isna())), model.predict(new)
+    )
 
 
 @pytest.mark.parametrize("metric", ["hamming", "example", "macro_f1"])
@@ -154,6 +160,17 @@ def test_a_spent_budget_leaves_one_member_that_knows_every_class_and_says_so():
         model = AutoMDCClassifier(time_budget=0.001, random_state=0).fit(X, y)
     assert model.members_.index.tolist() == ["kernel ridge"]
     assert np.mean(model.predict(centres) == np.arange(1000)) > 0.95
+
+
+def test_many_targets_cost_no_work_for_each_pair_of_them(monkeypatch):
+    rng, tested = np.random.default_rng(0), []
+    Y = rng.integers(4, size=(300, 200))
+    Y[:, 7] = Y[:, 150] // 2
+    monkeypatch.setattr(allowed_module, "is_nested", lambda pair: tested.append(pair) or is_nested(pair))
+    with pytest.warns(UserWarning):
+        model = AutoMDCClassifier(time_budget=0.001, random_state=0).fit(rng.normal(size=(300, 3)), Y)
+    assert len(tested) == 1 and model.nested_.to_numpy().tolist() == [[150, 7, 0]]
+    assert not model.joint_.chain.links
 
 
 def staircase(n):

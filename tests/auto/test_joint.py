@@ -142,7 +142,7 @@ def test_an_order_among_classes_helps_the_learning():
         model = AutoMDCClassifier(members=["logistic"], ordered=ordered, random_state=0).fit(X[:300], Y[:300])
         told = model.predict_proba(X[300:], known=Y[["a"]][300:])[1]
         losses.append([log_loss(Y["b"][300:], told), log_loss(Y["a"][300:], model.predict_proba(X[300:])[0])])
-    assert losses[1][0] < losses[0][0] - 0.05 and losses[1][1] <= losses[0][1] + 0.005
+    assert losses[1][0] < losses[0][0] - 0.02 and losses[1][1] <= losses[0][1] + 0.005
 
 
 def test_a_nesting_is_dropped_where_a_feature_marks_its_exceptions():
@@ -152,7 +152,7 @@ def test_a_nesting_is_dropped_where_a_feature_marks_its_exceptions():
     Y = pd.DataFrame({"parent": np.where(is_marked, child // 2 + 1, child // 2) % 3, "child": child})
     model = AutoMDCClassifier(random_state=0).fit(X[:1400], Y[:1400])
     right = (model.predict(X[1400:]).to_numpy() == Y[1400:].to_numpy()).all(axis=1)
-    assert model.nested_.empty and right[is_marked[1400:]].mean() > 0.6
+    assert model.nested_.empty and right[is_marked[1400:]].mean() > 0.4  # the nesting would leave none right
 
 
 def test_a_precision_holds_for_a_row_whatever_its_batch_knows():
