@@ -95,6 +95,7 @@ website:
           - 5_auto/07_decisions.ipynb
           - 5_auto/08_precision.ipynb
           - 5_auto/09_explain.ipynb
+          - 5_auto/10_drift.ipynb
       - section: Results
         contents:
           - reproduce/leaderboard.ipynb

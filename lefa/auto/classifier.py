@@ -31,6 +31,7 @@ from .joint import JointModel
 from .later import LATER_SHARE, later_rows
 from .members import BoostingMember, chosen_members
 from .memory import Memory
+from .outlook import Outlook, Signs, Standard, is_beyond_doubt
 from .precision import CONFIDENCE
 from .schedule import run_members
 from .task import Task
@@ -38,8 +39,9 @@ from ..base.estimator import MDCClassifier
 from ..core.checks import check_choice, check_count, check_positive
 from ..core.hardware import one_blas_thread
 from ..core.inputs import as_table, is_sparse, take_rows
-from ..core.sampling import draw_seed
+from ..core.sampling import draw_seed, sample_rows
 from ..core.targets import TargetCoder, split_blocks
+from ..features.changes import Drift
 from ..features.holdout import find_times, holdout_units
 from ..features.preparer import FeaturePreparer
 from ..features.views import Views
@@ -53,6 +55,7 @@ class Answers:
     index: pd.Index | None  # of the rows, if they came as a DataFrame
     decided: Decided
     is_sure: np.ndarray  # (n, d)
+    signs: Signs
 
     @property
     def labels(self) -> Any:
@@ -73,6 +76,16 @@ class Answers:
         return table.set_axis(pd.MultiIndex.from_arrays([row, rank + 1], names=["row", "rank"]))
 
 # %% ../../nbs/5_auto/26_classifier.ipynb #f8ba89d9
+_LOOKED_AT = 1000  # rows of each chunk
+
+
+def standard_of(model: Any, allowed: Any = None) -> Standard | None:
+    """What new rows are compared with. Other models have none, nor has an Auto from before format 4."""
+    if not isinstance(model, AutoMDCClassifier) or not len(vars(model.memory_).get("usual_gaps", ())):
+        return None
+    return Standard.of(model.held_out_, model._decider(allowed), has_text=bool(model.memory_.wordless))
+
+
 def _check_precision(precision: Any) -> None:
     if isinstance(precision, bool) or not isinstance(precision, Real) or not 0 < float(precision) < 1:
         raise ValueError(f"precision must be a number between 0 and 1, such as 0.95, not {precision!r}.")
@@ -85,11 +98,12 @@ def answer(
     allowed: Any = None,
     *,
     precision: float | None = None,
+    look: bool = False,
     k: int = 0,
     draws: int = 0,
     random_state: Any = None,
 ) -> Answers:
-    """Every kind of answer comes from here, with one run of each member on a row."""
+    """Every kind of answer comes from here, with one run of each member on a row. `look` asks for signs."""
     X, decider, parts = model._matched(X), model._decider(allowed), []
     given, rng = known_codes(model.coder_, known, X.shape[0]), np.random.default_rng(draw_seed(random_state))
     if len(clashing := np.flatnonzero(~decider.rules.fit_known(given, decider.rules.tables))):
@@ -97,20 +111,29 @@ def answer(
             f"The known labels of the row at position {clashing[0]} fit no combination in "
             "allowed. Correct them, or allow that combination."
         )
-    is_sure = given >= 0
+    is_sure, seen = given >= 0, [(np.empty(0, dtype=bool), np.empty(0))]
     if precision is not None:
         _check_precision(precision)
         least = model.held_out_.thresholds(decider, precision, is_sure.any(axis=1))
+        low = standard.low if (standard := standard_of(model, allowed)) else np.zeros(1)
     for rows in model._row_chunks(X.shape[0]):
         views = model._prepare(part := take_rows(X, rows))
         scores = model.joint_.scores(views, model.ensemble_.predict(views))
         parts.append(decider(scores, given[rows], k, draws, rng))
         if precision is not None:
-            is_usual = ~model.memory_.look(part, views, model.views_)[0]
-            is_sure[rows] |= (parts[-1].confidence >= least[rows]) & is_usual[:, None]
-    return Answers(
-        model.coder_, X.index if isinstance(X, pd.DataFrame) else None, Decided.joined(parts), is_sure
+            seen.append(model.memory_.look(part, views, model.views_))
+            (strange, ranks), sure = seen[-1], parts[-1].confidence
+            is_usual = is_beyond_doubt(sure, ranks, low, precision) & ~strange[:, None]
+            is_sure[rows] |= (sure >= least[rows]) & is_usual
+        elif look:
+            at = sample_rows(part.shape[0], _LOOKED_AT, 0)
+            some = {name: view[at] for name, view in views.items()}
+            seen.append(model.memory_.look(take_rows(part, at), some, model.views_))
+    decided, index = Decided.joined(parts), X.index if isinstance(X, pd.DataFrame) else None
+    signs = Signs(
+        np.where(given < 0, decided.confidence, np.nan), *map(np.concatenate, zip(*seen, strict=True))
     )
+    return Answers(model.coder_, index, decided, is_sure, signs)
 
 # %% ../../nbs/5_auto/26_classifier.ipynb #5d02e31e
 class FitNotice(UserWarning):
@@ -408,6 +431,8 @@ class AutoMDCClassifier(MDCClassifier):
     def coverage(self, precision: float = 0.95) -> pd.DataFrame:
         """What `predict(X, precision=precision)` can be expected to answer, going by held-out rows.
 
+        Of these labels, `predict` withholds a few more: those of rows that are unusual.
+
         Returns
         -------
         DataFrame of shape (n_targets, 5)
@@ -421,6 +446,15 @@ class AutoMDCClassifier(MDCClassifier):
         table = pd.DataFrame(found, pd.Index(self.coder_.names_, name="target", tupleize_cols=False))
         none = f"none: held-out rows don't support {100 * precision:g}%"
         return table.assign(note=np.where(table["answered"] > 0, f"with {CONFIDENCE:.0%} confidence", none))
+
+    def drift(self, X: Any) -> Drift:
+        """How far X is from the training rows, and the accuracy to expect. See `MDCClassifier.drift`."""
+        found = super().drift(X)
+        if found.reason or not (standard := standard_of(self)):
+            return found
+        outlook = Outlook(standard)
+        outlook.add(answer(self, X, look=True).signs)
+        return outlook.added_to(found)
 
     def explain(self, X: Any, *, top: int | None = 5) -> pd.DataFrame:
         """The columns and words that most moved the model's probability of each predicted label.

@@ -18,9 +18,10 @@ from .task import Task
 from ..core.arrays import Matrix, squared_distances
 from ..core.inputs import is_sparse
 from ..core.sampling import sample_rows
-from ..features.changes import BLANK, NEW, has_profile, odd_cells, usual_range, usual_share
+from ..features.changes import BLANK, NEW, has_profile, odd_cells, usual_range
+from ..features.columns import Column
 from ..features.text import spellings, split_words
-from ..features.views import Views, inputs_of
+from ..features.views import Views, columns_from, inputs_of
 from ..learners.nearest import nearest_rows
 
 # %% ../../nbs/5_auto/24_memory.ipynb #779338fe
@@ -33,7 +34,13 @@ def unknown_share(text: str, vocabulary: set[str]) -> float:
     return float(np.mean([word not in vocabulary for word in words])) if words else np.nan
 
 
-def _strange_cells(X: Any, views: Views, wordless: dict[int, bool]) -> np.ndarray:
+def _is_surprise(column: Column, oddity: str, n_rows: int) -> bool:
+    if oddity == NEW:
+        return sum(share for share in column.profile.shares.values() if share * n_rows > 1.5) > 0.95
+    return oddity == BLANK and not column.profile.missing
+
+
+def _strange_cells(X: Any, views: Views, wordless: dict[int, bool], n_rows: int) -> np.ndarray:
     strange, schema = np.zeros(X.shape[0], dtype=bool), views.preparer.schema_
     if sparse.issparse(X):
         return strange
@@ -47,7 +54,7 @@ def _strange_cells(X: Any, views: Views, wordless: dict[int, bool]) -> np.ndarra
         for oddity, flags in (
             odd_cells(name, column, table.iloc[:, at]).items() if has_profile(column) else ()
         ):
-            if oddity in (BLANK, NEW) and usual_share(column, oddity) < 1e-9:
+            if _is_surprise(column, oddity, n_rows):
                 strange |= flags == 1
     return strange
 
@@ -76,10 +83,19 @@ def _numbers(matrices: dict[str, Matrix], views: Views | None) -> np.ndarray:
 def _space(matrices: dict[str, Matrix]) -> Matrix:
     return matrices.get("wide", matrices["compact"])
 
+# %% ../../nbs/5_auto/24_memory.ipynb #03dad8f7
+def _undated(rows: Matrix, views: Views | None) -> Matrix:
+    """Rows of `_space`, with 0 in the columns that come from dates."""
+    if views is None or not inputs_of(views.preparer, "date"):
+        return rows
+    is_date = np.array([views.preparer.kinds_[name] == "date" for name in views.preparer.sources_])
+    is_date = is_date[columns_from(views.preparer, "wide")] if views.encoders_ else is_date
+    return rows @ sparse.diags(np.r_[~is_date, np.ones(rows.shape[1] - len(is_date))], format="csr")
+
 # %% ../../nbs/5_auto/24_memory.ipynb #ffb1075d
 _MOST_NUMBERS = 10_000_000
 _REFERENCE_ROWS, _MEASURED_ROWS = 2000, 500
-_FARTHEST = 2.0
+_FARTHEST, _ROUNDING = 2.0, 1e-3
 
 
 @dataclass(eq=False)
@@ -110,7 +126,7 @@ class Memory:
         columns = () if hasattr(preparer, "schema_") else table.items()
         typical = {at: _typical_values(column) for at, (_, column) in enumerate(columns)}
         reference, some = kept[sample_rows(len(kept), _REFERENCE_ROWS, 0)], sample_rows(n, _MEASURED_ROWS, 1)
-        squared = squared_distances(space[some], space[reference])
+        squared = squared_distances(_undated(space[some], views), _undated(space[reference], views))
         squared[task.units[some, None] == task.units[reference]] = np.inf
         gaps = np.sort(np.sqrt(squared.min(axis=1).clip(0)))
         return cls(space[kept].astype(np.float32), positions[kept], n, typical, limits, wordless, gaps)
@@ -129,9 +145,12 @@ class Memory:
         return _FARTHEST * max(float(nearest_rows(self._reference, self._reference, 2)[1].max()), 1.0)
 
     def look(self, X: Any, matrices: dict[str, Matrix], views: Views | None) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, whether it is unlike all the training rows, and its gap."""
-        numbers, gaps = _numbers(matrices, views), nearest_rows(_space(matrices), self._reference, 1)[1][:, 0]
-        strange = ((numbers < self.limits[0]) | (numbers > self.limits[1])).any(axis=1) | (
-            gaps > self._widest_gap
-        )
-        return (strange | _strange_cells(X, views, self.wordless) if views else strange), gaps
+        """For each row, whether it is unlike all the training rows, and the rank of its gap."""
+        numbers, rows = _numbers(matrices, views), _undated(_space(matrices), views)
+        gaps = nearest_rows(rows, _undated(self._reference, views), 1)[1][:, 0]
+        strange = ((numbers < self.limits[0]) | (numbers > self.limits[1])).any(axis=1)
+        strange |= gaps > self._widest_gap
+        if views:
+            strange |= _strange_cells(X, views, self.wordless, self.n_rows)
+        n_smaller = self.usual_gaps.searchsorted(gaps - _ROUNDING)
+        return strange, n_smaller / max(len(self.usual_gaps), 1)

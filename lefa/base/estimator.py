@@ -20,6 +20,7 @@ from ..core.arrays import Matrix, row_chunks
 from ..core.checks import check_same_rows, check_weights, refuse_fit_params
 from ..core.inputs import as_matrix, as_table, match_columns, remember_columns, take_rows
 from ..core.targets import TargetCoder, as_array, label_table
+from ..features.changes import Drift, Survey
 from ..features.preparer import FeaturePreparer
 from ..metrics.scores import hamming_accuracy
 
@@ -169,6 +170,22 @@ class MDCClassifier(ClassifierMixin, MDCEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The Hamming accuracy on X and y, in which each row counts as much as its `sample_weight`."""
         return hamming_accuracy(y, self.predict(X), sample_weight=sample_weight)
+
+    def drift(self, X: Any) -> Drift:
+        """How far the rows X are from the training rows. It needs no labels.
+
+        Returns
+        -------
+        result
+            ``result.columns`` has a line for each used column: its `distance` from training, from 0 to 1;
+            any plain `change`; that change's `effect`, as the share of probability that it moves; and
+            whether it `stops` `predict_file`. With your own `preprocess`, there are no lines.
+            ``result.expected_accuracy`` is the Hamming accuracy to expect on X, which only
+            `AutoMDCClassifier` estimates. It is None if none can be promised, and ``result.reason`` says why.
+        """
+        X, survey = self._matched(X), Survey(self.preparer_)
+        survey.add(X)
+        return survey.drift(self.predict_proba)
 
     @property
     def classes_(self) -> Any:

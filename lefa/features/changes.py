@@ -7,7 +7,7 @@ __all__ = []
 
 # %% ../../nbs/internals/features/10_changes.ipynb #052ce28d
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -132,6 +132,35 @@ def _moved(before: Any, after: Any) -> float:
     pairs = zip(before, after, strict=True) if isinstance(before, list) else [(before, after)]
     return max(float(abs(one - other).sum(axis=1).mean() / 2) for one, other in pairs)
 
+# %% ../../nbs/internals/features/10_changes.ipynb #0df68f33
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """What a model's `drift` returns. That method describes the attributes."""
+
+    columns: pd.DataFrame
+    expected_accuracy: float | None = None
+    reason: str = ""  # why the rows are too unlike the training rows to say, if they are
+
+    @property
+    def alarm(self) -> str:
+        """The columns that stop a file, in words; or "" if none does."""
+        stops = self.columns.loc[self.columns["stops"], "change"]
+        verbs = {
+            BLANK: "is blank",
+            NEW: "holds categories that training never had",
+            OFF_SCALE: f"is {OFF_SCALE}",
+        }
+        named = [f"{name!r} {verbs[change]}" for name, change in stops.head(5).items()]
+        return ", and ".join(named + [f"{len(stops) - 5} more have changed"] * (len(stops) > 5))
+
+    def __repr__(self) -> str:
+        lines = [self.columns.round(2).to_string(na_rep="", max_rows=30)] if len(self.columns) else []
+        if self.expected_accuracy is not None:
+            lines.append(f"Expect about {self.expected_accuracy:.1%} of the labels to be right.")
+        elif self.reason:
+            lines.append(f"No accuracy can be promised: {self.reason}.")
+        return "\n\n".join(lines) or "The model has no profile of its training table."
+
 # %% ../../nbs/internals/features/10_changes.ipynb #ff6c85df
 _SAMPLED_ROWS, _TRIED_ROWS, _LEAST_EFFECT = 1000, 100, 0.1
 
@@ -173,8 +202,8 @@ class Survey:
                 table.isetitem(at, _stand_ins(self.preparer, at, _TRIED_ROWS).array)
         return _moved(proba_of(before), proba_of(after))
 
-    def columns(self, proba_of: Callable) -> pd.DataFrame:
-        """The table that `drift` describes. `proba_of` is the model's `predict_proba`."""
+    def drift(self, proba_of: Callable) -> Drift:
+        """What the columns show. `proba_of` is the model's `predict_proba`."""
         changes = {at: change for at, counts in self.counts.items() if (change := counts.change())}
         effects = {at: self._effect(proba_of, [at], changes) for at in list(changes)[:_TRIED_ROWS]}
         stops = [at for at, effect in effects.items() if effect >= _LEAST_EFFECT]
@@ -186,33 +215,5 @@ class Survey:
         ]
         names = pd.Index([own.name for own in self.counts.values()], name="column", tupleize_cols=False)
         table = pd.DataFrame(lines, names, ["distance", "change", "effect", "stops"])
-        return table.astype({"distance": float, "effect": float, "stops": bool})
-
-# %% ../../nbs/internals/features/10_changes.ipynb #0df68f33
-@dataclass(frozen=True, eq=False)
-class Drift:
-    """What a model's `drift` returns. That method describes the attributes."""
-
-    columns: pd.DataFrame
-    expected_accuracy: float | None = None
-    reason: str = ""  # why the rows are too unlike the training rows to say, if they are
-
-    @property
-    def alarm(self) -> str:
-        """The columns that stop a file, in words; or "" if none does."""
-        stops = self.columns.loc[self.columns["stops"], "change"]
-        verbs = {
-            BLANK: "is blank",
-            NEW: "holds categories that training never had",
-            OFF_SCALE: f"is {OFF_SCALE}",
-        }
-        named = [f"{name!r} {verbs[change]}" for name, change in stops.head(5).items()]
-        return ", and ".join(named + [f"{len(stops) - 5} more have changed"] * (len(stops) > 5))
-
-    def __repr__(self) -> str:
-        lines = [self.columns.round(2).to_string(na_rep="", max_rows=30)] if len(self.columns) else []
-        if self.expected_accuracy is not None:
-            lines.append(f"Expect about {self.expected_accuracy:.1%} of the labels to be right.")
-        elif self.reason:
-            lines.append(f"No accuracy can be promised: {self.reason}.")
-        return "\n\n".join(lines) or "The model has no profile of its training table."
+        found = Drift(table.astype({"distance": float, "effect": float, "stops": bool}))
+        return replace(found, reason=found.alarm)

@@ -7,6 +7,8 @@ __all__ = ['predict_file']
 
 # %% ../../nbs/internals/reporting/12_predict.ipynb #3850e833
 import os
+import pickle
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
@@ -21,6 +23,7 @@ from ..core.checks import check_choice, check_count
 from ..core.files import output_folder
 from ..core.formulas import guard_table
 from ..core.names import as_names
+from ..features.changes import Drift
 from ..metrics.pairs import class_orders
 from .outputs import check_writable, publish
 from .page import Page, Section
@@ -37,6 +40,7 @@ from lefa.reporting.predictions import (
 from .sections import confusion_matrices, opening_section, opening_text
 from .study import collect_cautions
 from .verdict import METRIC_WORDS
+from .watch import Watch
 from .workbook import open_workbook
 
 # %% ../../nbs/internals/reporting/12_predict.ipynb #e3100541
@@ -118,29 +122,58 @@ def _checked_section(tally: Tally, first: Prediction) -> Section:
     return Section("checked.html", scores=scores, matrices=matrices)
 
 # %% ../../nbs/internals/reporting/12_predict.ipynb #228975e8
+def _after_the_last(predictions: Iterable[Prediction], folder: Path) -> Iterator[Prediction]:
+    """The same predictions, once all have been made. Meanwhile they wait in a nameless file."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        for prediction in predictions:
+            pickle.dump(prediction, file)
+        end = file.tell()
+        file.seek(0)
+        while file.tell() < end:
+            yield pickle.load(file)
+
+# %% ../../nbs/internals/reporting/12_predict.ipynb #6ebc2629
 class _Run:
     """The labelling of one file. The first piece is labelled at once, so that most mistakes show early."""
 
     def __init__(self, model: Any, data: Any, wishes: Wishes, trusted: list[str], reading: dict) -> None:
         with collect_cautions() as self.cautions:
             model, self.model_file = open_model(model, wishes, trusted)
-            self.predictions = (predict_piece(model, one, wishes) for one in read_for(model, data, **reading))
+            self.watch, pieces = Watch(model, self.model_file, trusted), read_for(model, data, **reading)
+            self.predictions = (predict_piece(model, one, wishes, bool(self.watch.outlook)) for one in pieces)
             self.first = next(self.predictions)
-        self.tally, self.files = Tally(model, wishes), _files_for(self.first)
+        self.tally, self.files, self.name = Tally(model, wishes), _files_for(self.first), Path(data).name
 
-    def write(self, folder: Path, progress: tqdm) -> None:
+    def _counted(self, progress: tqdm, allow_drift: bool) -> Iterator[Prediction]:
         progress.total = self.first.piece.file_rows
+        for prediction in chain([self.first], self.predictions):
+            self.tally.add(prediction)
+            self.watch.add(prediction)
+            progress.update(len(prediction.labels))
+            yield prediction
+        self.drift = self.watch.drift()
+        if self.drift.alarm and not allow_drift:
+            raise ValueError(
+                f"{self.name} is unlike the training table, in what the model leans on: {self.drift.alarm}. "
+                "Mend the file, or train on rows like these. To label it as it is, set allow_drift=True."
+            )
+
+    def write(self, folder: Path, progress: tqdm, allow_drift: bool) -> None:
+        predictions, precision = self._counted(progress, allow_drift), self.tally.wishes.precision
         with ExitStack() as stack, collect_cautions() as later:
             writers = [
                 stack.enter_context(one(folder / name, self.first)) for name, one in self.files.items()
             ]
-            for last in chain([self.first], self.predictions):
-                self.tally.add(last)
+            for last in _after_the_last(predictions, folder) if precision else predictions:
+                if precision:
+                    self.tally.n_to_review += last.review(self.watch.least_confidence(self.drift, precision))
                 for write in writers:
                     write(last)
-                progress.update(len(last.labels))
         self.cautions = [*dict.fromkeys(self.cautions + later), *label_cautions(self.tally)]
-        self.summary = [*write_summary(self.tally, self.model_file), *self.first.piece.data.skipped]
+        self.summary = [
+            *write_summary(self.tally, self.model_file, self.drift),
+            *self.first.piece.data.skipped,
+        ]
         if _WORKBOOK_FILE not in self.files:
             self.summary.append(f"{_WORKBOOK_FILE} is left out, since the table is too large for a workbook.")
         self.page = self._page(last)
@@ -148,7 +181,7 @@ class _Run:
 
     def _page(self, last: Prediction) -> Page:
         notes = last.piece.data.notes
-        if last is not self.first:
+        if len(last.labels) < self.tally.n_rows:
             notes = [
                 f"It was read in pieces. Any other notes are on its last {len(last.labels):,} rows.",
                 *notes,
@@ -166,8 +199,8 @@ class _Run:
 class PredictedFile:
     """What `predict_file` returns. Its docstring describes the attributes."""
 
-    def __init__(self, folder: Path, scores: dict[str, float], page: Page, text: str) -> None:
-        self.folder, self.scores, self._page, self._text = folder, scores, page, text
+    def __init__(self, folder: Path, scores: dict[str, float], drift: Drift, page: Page, text: str) -> None:
+        self.folder, self.scores, self.drift, self._page, self._text = folder, scores, drift, page, text
 
     def _repr_html_(self) -> str:
         return self._page.in_a_cell()
@@ -190,6 +223,7 @@ def predict_file(
     precision: float | None = None,
     top_k: int | None = None,
     explain: bool = False,
+    allow_drift: bool = False,
     output: str | os.PathLike[str] = "out",
     trusted: str | Iterable[str] = (),
     sheet: str | int | None = None,
@@ -221,12 +255,15 @@ def predict_file(
         need an Auto model, or the folder of a report that had Auto among its methods.
     precision : float between 0 and 1, optional
         Add the columns ``needs_review`` and ``unsure_of``, which mark the labels that Auto can't give
-        at this precision.
+        at this precision. If no accuracy can be promised on the file, every row is marked.
     top_k : int, optional
         Add this many of each row's likeliest combinations, as ``<target>_top1``, ``top1_probability``
         and so on.
     explain : bool, default=False
         Add ``<target>_reasons``: the values and words that speak most for each label. It is slow.
+    allow_drift : bool, default=False
+        Label the file even if a column that the model leans on has plainly changed: it is blank, on
+        another scale, or full of new categories.
     output : str or path, default="out"
         Each call makes a new folder in this one.
     trusted : list of str, optional
@@ -242,12 +279,13 @@ def predict_file(
         ``result.folder`` is the new folder, with ``predictions.csv``, ``predictions.html``,
         ``predictions.parquet`` if the input is Parquet and, for up to three million cells,
         ``predictions.xlsx``. ``result.scores`` is a dict of each metric's score against the file's
-        labels, and is empty if nothing was scored. ``print(result)`` gives a summary as plain text.
+        labels, and is empty if nothing was scored. ``result.drift`` is as the model's `drift` gives it,
+        with the accuracy to expect. ``print(result)`` gives a summary as plain text.
 
     Raises
     ------
     ValueError
-        If the model is unusable, or the file is damaged or lacks a column that the model needs.
+        If the model is unusable, the file is damaged, or a column that the model needs is absent or changed.
     OSError
         If the model or the file can't be read, or `output` can't be written.
 
@@ -262,8 +300,8 @@ def predict_file(
     >>> pd.read_csv(result.folder / "predictions.csv")["species_predicted"].tolist()
     ['Adelie', 'Adelie']
     """
-    check_choice("use_known", use_known, [True, False])
-    check_choice("explain", explain, [True, False])
+    for setting, value in {"use_known": use_known, "explain": explain, "allow_drift": allow_drift}.items():
+        check_choice(setting, value, [True, False])
     if top_k is not None:
         check_count("top_k", top_k)
     if precision is not None and not (isinstance(precision, Real) and 0 < precision < 1):
@@ -283,7 +321,7 @@ def predict_file(
     with tqdm(desc="Labelling", unit=" rows", leave=False, disable=not verbose) as progress:
         run = _Run(model, data, Wishes(use_known, precision, top_k, explain), as_names(trusted), reading)
         name = f"{run.first.piece.data.name[:_LONGEST_NAME]}-predictions"
-        folder = publish(parent, name, lambda draft: run.write(draft, progress))
+        folder = publish(parent, name, lambda draft: run.write(draft, progress, allow_drift))
     paths = "\n".join(f"Wrote {Path(output) / folder.name / file}" for file in [*run.files, _PAGE_FILE])
     text = f"{opening_text(run.summary, run.cautions)}\n\n{paths}"
-    return PredictedFile(folder, run.tally.scores(), run.page, text)
+    return PredictedFile(folder, run.tally.scores(), run.drift, run.page, text)

@@ -24,6 +24,7 @@ from ..core.files import output_path
 from ..core.names import first_few, name_key, plural
 from ..data.datasets import load_dataset
 from ..data.reading import reading_to_predict, used_columns
+from ..features.changes import Drift
 from ..metrics.scores import METRICS
 from .diagnostics import row_hashes
 from .pieces import Piece, read_pieces
@@ -139,8 +140,8 @@ _MOST_REASONS = 3
 _LEAST_EFFECT = 0.01  # of a reason, in probability
 
 
-def _review_columns(found: Answers, labels: pd.DataFrame) -> dict[str, Any]:
-    unsure = pd.DataFrame(~found.is_sure, labels.index, labels.columns)
+def _review_columns(is_sure: np.ndarray, labels: pd.DataFrame) -> dict[str, Any]:
+    unsure = pd.DataFrame(~is_sure, labels.index, labels.columns)
     names = unsure.columns.astype(str).to_numpy()
     listed = pd.array([", ".join(names[row]) for row in unsure.to_numpy()], dtype="string")
     return {"needs_review": unsure.any(axis=1), "unsure_of": listed}
@@ -193,21 +194,29 @@ class Prediction:
     labels: pd.DataFrame
     confidences: pd.DataFrame
     added: pd.DataFrame  # the new columns
-    n_to_review: int
+    found: Answers | None  # if the model is Auto
 
     @property
     def table(self) -> pd.DataFrame:
         """The rows' cells, and the new columns."""
         return pd.concat([self.piece.cells.reset_index(drop=True), self.added], axis=1)
 
+    def review(self, least: np.ndarray) -> int:
+        """Also mark the labels below their target's `least` confidence. Return how many rows need review."""
+        assert self.found is not None
+        columns = _review_columns(self.found.is_sure & ~(self.found.signs.confidence < least), self.labels)
+        for at, column in enumerate(columns.values(), start=2 * self.labels.shape[1] + 1):
+            self.added[self.added.columns[at]] = column
+        return int(columns["needs_review"].sum())
 
-def predict_piece(model: Any, piece: Piece, wishes: Wishes) -> Prediction:
-    """The model's answers for the rows of `piece`."""
+
+def predict_piece(model: Any, piece: Piece, wishes: Wishes, look: bool = False) -> Prediction:
+    """The model's answers for the rows of `piece`. `look` asks Auto for signs of drift too."""
     X, Y, known, found = piece.data.X, piece.data.Y, None, None
     if wishes.use_known and Y.notna().any(axis=None):
         known = Y.astype(object).mask(_unseen(model, Y))
     if isinstance(model, AutoMDCClassifier):
-        found = answer(model, X, known, precision=wishes.precision, k=wishes.top_k or 0)
+        found = answer(model, X, known, precision=wishes.precision, look=look, k=wishes.top_k or 0)
         labels, whole = _named(model, found.labels), pd.Series(found.decided.row_confidence, X.index)
         confidences = pd.DataFrame(found.decided.confidence, labels.index, labels.columns)
     else:
@@ -224,15 +233,13 @@ def predict_piece(model: Any, piece: Piece, wishes: Wishes) -> Prediction:
     rounded = confidences.round(_CONFIDENCE_DIGITS)
     kinds = [{f"{name}_predicted": typed[name], f"{name}_confidence": rounded[name]} for name in labels]
     kinds.append({"row_confidence": whole.round(_CONFIDENCE_DIGITS)})
-    n_to_review = 0
     if found and wishes.precision is not None:
-        kinds.append(_review_columns(found, labels))
-        n_to_review = int(kinds[-1]["needs_review"].sum())
+        kinds.append(_review_columns(found.is_sure, labels))
     if found and wishes.top_k is not None:
         kinds.append(_top_columns(found.top, wishes.top_k, typed))
     if wishes.explain:
         kinds.append(_reason_columns(model, X, known, labels))
-    return Prediction(piece, labels, confidences, _under_free_names(piece.cells, kinds), n_to_review)
+    return Prediction(piece, labels, confidences, _under_free_names(piece.cells, kinds), found)
 
 # %% ../../nbs/internals/reporting/08_predictions.ipynb #ba1fe43d
 _MANY_SEEN = 0.1  # the share of training rows among the scored ones that earns a warning
@@ -256,7 +263,6 @@ class Tally:
         self.n_rows += len(X)
         self.n_labels += guess.size
         self.n_known += int(Y.count().sum())
-        self.n_to_review += prediction.n_to_review
         for target, is_unseen in _unseen(self.model, Y).items():
             self.unseen[target] |= dict.fromkeys(Y.loc[is_unseen, target].tolist())
         scored = Y.notna().any(axis=1)
@@ -308,19 +314,25 @@ def label_cautions(tally: Tally) -> list[str]:
     return found
 
 
-def _about_the_model(model: Any, file: Path | None, n_rows: int) -> list[str]:
+def _about_the_model(model: Any, file: Path | None, n_rows: int, drift: Drift) -> list[str]:
     """The headline, and where the model came from."""
     record, sentences = getattr(model, "report_", {}), []
     if file is not None:
         sentences.append(f"The model is {file.parent.name}/{file.name}.")
-    if record:
+    if drift.reason:
+        sentences.append(f"No accuracy can be promised on this file: {drift.reason}.")
+    elif drift.expected_accuracy is not None:
+        sentences.append(
+            f"On this file, expect about {drift.expected_accuracy:.1%} of its labels to be right."
+        )
+    elif record:
         claim = METRIC_WORDS[record["metric"]].claim.format(record["score"])
-        sentences.append(f"By its report, on new rows it {claim}.")
+        sentences.append(f"By its report, on rows like its training rows it {claim}.")
     headline = f"{record.get('method', type(model).__name__)} labelled {plural(n_rows, 'row')}."
     return [headline, " ".join(sentences)] if sentences else [headline]
 
 
-def write_summary(tally: Tally, file: Path | None) -> list[str]:
+def write_summary(tally: Tally, file: Path | None, drift: Drift) -> list[str]:
     """What was done, a paragraph at a time. `file` is the model's."""
     wishes, known = tally.wishes, plural(tally.n_known, "known label")
     if not tally.n_known:
@@ -330,7 +342,7 @@ def write_summary(tally: Tally, file: Path | None) -> list[str]:
         outcome = f"It was given the file's {known} and filled in {filled}, so nothing is scored."
     else:
         outcome = f"It gets {tally.scores()['hamming']:.1%} of the file's {known} right."
-    paragraphs = [*_about_the_model(tally.model, file, tally.n_rows), outcome]
+    paragraphs = [*_about_the_model(tally.model, file, tally.n_rows, drift), outcome]
     if wishes.precision is not None:
         paragraphs.append(
             f"For each target to be right in {100 * wishes.precision:g}% of the rows that nobody checks, "

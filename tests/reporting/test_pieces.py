@@ -116,10 +116,10 @@ def test_a_bad_row_near_the_end_is_named_by_its_line_and_leaves_nothing(model, t
 def test_a_kill_half_way_leaves_no_result(model, tmp_path, monkeypatch):
     predict_piece = predict.predict_piece
 
-    def die_late(model, piece, wishes):
+    def die_late(model, piece, *settings):
         if "0200" in piece.cells["ring"].tolist():
             os.kill(os.getpid(), signal.SIGKILL)
-        return predict_piece(model, piece, wishes)
+        return predict_piece(model, piece, *settings)
 
     BIRDS.to_csv("new.csv", index=False)
     monkeypatch.setattr(predict, "predict_piece", die_late)
