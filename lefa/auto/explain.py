@@ -137,8 +137,11 @@ def feature_importance(
     return pd.DataFrame(losses, names.set_names("column") if names.nlevels == 1 else names, labels.columns)
 
 # %% ../../nbs/5_auto/09_explain.ipynb #a0d3eb46
+_LEAST_ODDS = 10
+
+
 def disagreements(proba: np.ndarray, codes: np.ndarray, n_classes: list[int]) -> pd.DataFrame:
-    """Every known label that is not its target's likeliest class, in the order of equation (2)."""
+    """The known labels that deserve a second look, in the order of equation (2)."""
     parts = []
     for target, block in enumerate(class_blocks(n_classes)):
         own, given = proba[:, block], codes[:, target]
@@ -150,5 +153,6 @@ def disagreements(proba: np.ndarray, codes: np.ndarray, n_classes: list[int]) ->
             "label": given,
             "suggested": own.argmax(axis=1),
         }
-        parts.append(pd.DataFrame(found | {"probability": best, "odds": odds})[(given >= 0) & (p < best)])
+        is_doubted = (given >= 0) & (p < best) & (odds > _LEAST_ODDS) & (best > 0.5)
+        parts.append(pd.DataFrame(found | {"probability": best, "odds": odds})[is_doubted])
     return pd.concat(parts).sort_values("odds", ascending=False, kind="stable").drop(columns="odds")

@@ -7,7 +7,9 @@ __all__ = []
 
 # %% ../../nbs/internals/core/06_targets.ipynb #45f9f2f4
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import accumulate, pairwise
 from typing import Any, Self
 
@@ -77,6 +79,19 @@ def align_targets(table: pd.DataFrame, names: Sequence[Any], by_name: bool) -> p
     return table
 
 # %% ../../nbs/internals/core/06_targets.ipynb #bcc3c6c7
+_ARE_CLASSES = ContextVar("are_classes", default=False)
+
+
+@contextmanager
+def known_to_be_classes() -> Iterator[None]:
+    """For fits on part of a table whose targets have passed the checks."""
+    token = _ARE_CLASSES.set(True)
+    try:
+        yield
+    finally:
+        _ARE_CLASSES.reset(token)
+
+
 def _could_be_classes(column: pd.Series) -> bool:
     """Whether labels that seldom repeat could be a small sample of many classes."""
     counts = column.astype(object).value_counts()
@@ -101,7 +116,11 @@ def _check_classes(name: Any, classes: np.ndarray, column: pd.Series) -> None:
             f"Target {name!r} looks continuous: it has {len(values)} values such as {floats[-1]:g} "
             f"in {n_known} rows. Bin it (pandas.qcut), or convert it to text if the values are classes."
         )
-    if len(values) > 20 and n_known < 2 * len(values) and not _could_be_classes(column):
+    if (
+        len(values) > 20
+        and n_known < 2 * len(values)
+        and not (_ARE_CLASSES.get() or _could_be_classes(column))
+    ):
         raise ValueError(
             f"Target {name!r} looks like an identifier or a continuous measurement: it has {len(values)} "
             f"different values in {n_known} rows. Leave it out, or group its values into fewer classes."

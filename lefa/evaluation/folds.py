@@ -30,7 +30,7 @@ from ..core.arrays import Matrix
 from ..core.checks import check_weights
 from ..core.files import atomic_write
 from ..core.inputs import as_matrix, as_table, take_rows
-from ..core.targets import TargetCoder, label_table
+from ..core.targets import TargetCoder, known_to_be_classes, label_table
 from .catalog import is_multi_output, takes_tables, takes_weights
 from .fingerprint import code_fingerprint
 from .sandbox import call_in_child
@@ -150,6 +150,7 @@ class Outcome:
     other_code: bool = False  # the process that ran it had other code than the key describes
 
 # %% ../../nbs/internals/evaluation/05_folds.ipynb #1c1ccdd5
+@known_to_be_classes()
 def _fit_and_predict(estimator: Any, data: FoldData, split: Split, probabilities: bool) -> Outcome:
     wall, cpu = time.perf_counter(), time.process_time()
     X_train, X_test, *X_val = _features(data, split, prepare=not takes_tables(estimator))

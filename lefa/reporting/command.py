@@ -93,7 +93,8 @@ def _parameter(argument: ast.arg, default: ast.expr | None, help: str) -> Parame
     """One argument, as cyclopts is to see it."""
     name, annotation = argument.arg, ast.unparse(argument.annotation) if argument.annotation else ""
     if default is None:
-        positional = Annotated[str, cyclopts.Parameter(help=help, metavar="")]
+        texts: Any = list[str] if "Sequence" in annotation else str
+        positional = Annotated[texts, cyclopts.Parameter(help=help, metavar="", negative="")]
         return Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, annotation=positional)
     value = _DEFAULTS.get(name, default.value if isinstance(default, ast.Constant) else None)
     is_flag = annotation.startswith("bool")
@@ -121,6 +122,7 @@ def _command(name: str) -> Callable[..., None]:
     def run(*placed: str, **named: str | bool) -> None:
         function = getattr(lefa, name)
         arguments, given = signature(function).parameters, outline.bind(*placed, **named).arguments
+        given = {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in given.items()}
         try:
             values = {k: _value(v, arguments[k]) if isinstance(v, str) else v for k, v in given.items()}
             print(_as_options(str(function(**_DEFAULTS | values)), options))

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/internals/reporting/01_diagnostics.ipynb #7ddbd67d
+import warnings
 from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple
@@ -100,7 +101,9 @@ def _ask_words(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
     """Predict from the presence of a few words in the texts `x_new`, shape (n, 1)."""
     words = CountVectorizer(binary=True, token_pattern=r"\w+|^")  # `^` gives empty texts a token
     tree = DecisionTreeClassifier(max_leaf_nodes=int(y.max()) + 2, random_state=0)
-    return tree.fit(words.fit_transform(x[:, 0]), y).predict(words.transform(x_new[:, 0]))[:, None]
+    with warnings.catch_warnings(action="ignore"):  # of many classes in few rows
+        tree.fit(words.fit_transform(x[:, 0]), y)
+    return tree.predict(words.transform(x_new[:, 0]))[:, None]
 
 # %% ../../nbs/internals/reporting/01_diagnostics.ipynb #a6e1ef8e
 _GIVE_AWAY_GAIN = 0.9

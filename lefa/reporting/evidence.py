@@ -93,6 +93,19 @@ class Evidence:
         return Interval(mean, max(mean - margin, 0 if rival is None else -top), min(mean + margin, top))
 
 # %% ../../nbs/internals/reporting/00_evidence.ipynb #511c8302
+def lead_on_rows(
+    more_right: np.ndarray, n_labels: np.ndarray, weights: np.ndarray, units: np.ndarray
+) -> Interval:
+    """A lead in labels right, from how many more of each row's labels one model gets right than another."""
+    a, b = weights * more_right, weights * n_labels
+    pulls, mean = pd.Series(_pulls(a, b)).groupby(units).sum(), float(a.sum() / b.sum())
+    margin = max(
+        stats.t.ppf(UPPER_QUANTILE, max(len(pulls) - 1, 1)) * np.linalg.norm(pulls),
+        3 * (weights @ weights) / weights.sum() ** 2,
+    )
+    return Interval(mean, max(mean - margin, -1), min(mean + margin, 1))
+
+
 def weigh_evidence(study: Study, results: pd.DataFrame) -> Evidence:
     """`results` holds the folds of the methods that finished, with their predictions."""
     orders, targets = (

@@ -18,13 +18,14 @@ from sklearn.preprocessing import FunctionTransformer
 
 from ..auto.allowed import find_nestings
 from ..auto.classifier import AutoMDCClassifier
-from ..auto.explain import feature_importance, without_word
+from ..auto.explain import disagreements, feature_importance, without_word
+from ..auto.inspection import filling_scores, whole_rows_answered
 from ..core.sampling import sample_rows
 from ..evaluation.compare import out_of_fold
 from ..features.preparer import FeaturePreparer
 from ..features.text import split_words
 from ..ial.correlation import correlation_table
-from .page import Section
+from .page import Section, show_row
 from .study import Study
 from .trial import Trial, fit_on_rows
 
@@ -33,12 +34,31 @@ _PRECISIONS = (0.9, 0.95, 0.99)
 
 
 def coverage_section(auto: AutoMDCClassifier | None, by_time: bool = False) -> Section:
-    """The share of each target's labels that can be given at each precision."""
-    shares = {}
+    """The share of each target's labels, and of whole rows, that can be given at each precision."""
+    shares, whole = {}, {}
     if auto is not None:
-        table = pd.concat([auto.coverage(precision)["answered"] for precision in _PRECISIONS], axis=1)
-        shares = {target: row.tolist() for target, row in table.iterrows()}
-    return Section("coverage.html", precisions=_PRECISIONS, shares=shares, by_time=by_time)
+        tables = [auto.coverage(precision) for precision in _PRECISIONS]
+        shares = {target: [table["answered"][target] for table in tables] for target in tables[0].index}
+        thresholds = np.array([table["threshold"] for table in tables])
+        whole = dict(zip(_PRECISIONS, whole_rows_answered(auto, thresholds).tolist(), strict=True))
+    return Section("coverage.html", precisions=_PRECISIONS, shares=shares, whole=whole, by_time=by_time)
+
+
+def unaided_words(coverage: Section) -> list[str]:
+    """A sentence for the verdict, on the whole rows that need no person; none without Auto."""
+    if (share := coverage.values["whole"].get(0.95)) is None:
+        return []
+    if not share:
+        return ["For every label to be 95% reliable, a person must look at each row."]
+    return [f"About {share:.0%} of new rows need no person, if each target must be right in 95% of those."]
+
+# %% ../../nbs/internals/reporting/15_findings.ipynb #20344a5a
+def gaps_section(study: Study, auto: AutoMDCClassifier | None) -> Section:
+    """How well each target's blanks are filled. It is empty if no row is partly labelled."""
+    scores = pd.DataFrame() if auto is None else filling_scores(auto)
+    blanks = study.data.Y.isna().sum()
+    targets = [{"name": name, "n": blanks[name], **row} for name, row in scores.iterrows()]
+    return Section("gaps.html", targets=targets)
 
 # %% ../../nbs/internals/reporting/15_findings.ipynb #72fa6731
 def nesting_section(study: Study, trial: Trial) -> Section:
@@ -129,18 +149,42 @@ def importance_section(study: Study, trial: Trial) -> Section:
 _SHOWN_ISSUES = 10
 
 
-def doubtful_labels(study: Study, auto: AutoMDCClassifier) -> pd.DataFrame:
-    """Auto's `label_issues`, with the input's row numbers."""
-    with warnings.catch_warnings(action="ignore"):  # the section says how many rows were checked
-        issues = auto.label_issues()
-    return issues.assign(row=study.places["row"].to_numpy()[issues["row"].to_numpy(dtype=int)]).round(
-        {"probability": 4}
-    )
+def doubtful_labels(study: Study, trial: Trial, auto: Any) -> tuple[pd.DataFrame, int]:
+    """The doubts, indexed by their rows' positions in the study, and the number of rows checked."""
+    labels, blocks = out_of_fold(trial.results, auto.report_["method"])
+    if blocks is None:
+        with warnings.catch_warnings(action="ignore"):  # the section says how many rows were checked
+            issues, n_checked = auto.label_issues(), len(auto.held_out_.codes)
+    else:
+        classes, n_checked = study.coder.classes_, len(labels)
+        issues = disagreements(np.hstack(blocks), study.codes[labels.index], list(map(len, classes)))
+        for name in ("label", "suggested"):
+            named = [classes[j][code] for j, code in zip(issues["target"], issues[name], strict=True)]
+            issues[name] = np.array(named, dtype=object)
+        issues = issues.assign(row=labels.index[issues["row"]], target=study.data.Y.columns[issues["target"]])
+    issues = issues.set_index(issues.pop("row").to_numpy(dtype=int)).round({"probability": 4})
+    issues = issues[study.data.X.iloc[issues.index].notna().any(axis=1).to_numpy()]
+    return pd.concat([study.places.iloc[issues.index], issues], axis=1), n_checked
 
-
-def issues_section(study: Study, auto: Any, issues: pd.DataFrame | None) -> Section:
-    """The likeliest wrong labels. Without Auto, there are none to show."""
+# %% ../../nbs/internals/reporting/15_findings.ipynb #19736ff8
+def issues_section(study: Study, issues: pd.DataFrame | None, n_checked: int = 0) -> Section:
+    """The rows with the likeliest wrong labels. Without Auto, there are none to show."""
     if issues is None:
-        return Section("issues.html", issues=None)
-    sizes = {"n_issues": len(issues), "n_checked": len(auto.held_out_.codes), "n_rows": len(study.codes)}
-    return Section("issues.html", issues=issues.head(_SHOWN_ISSUES).to_dict("records"), **sizes)
+        return Section("issues.html", rows=None)
+    rows = [
+        {
+            **study.places.iloc[at],
+            "shown": show_row(study.data.X.iloc[at], study.kinds),
+            "doubts": issues.loc[[at]].to_dict("records"),
+        }
+        for at in issues.index.unique()[:_SHOWN_ISSUES]
+    ]
+    sizes = {"n_issues": len(issues), "n_checked": n_checked, "n_rows": len(study.codes)}
+    return Section("issues.html", rows=rows, as_in_a_sheet=study.data.sheet_rows is not None, **sizes)
+
+
+def issues_table(study: Study, issues: pd.DataFrame) -> pd.DataFrame:
+    """The doubts for a file, each with its row's text or photo."""
+    telling = study.data.X[[name for name, kind in study.kinds.items() if kind in ("text", "image")]]
+    beside = telling.iloc[issues.index].rename(columns=lambda name: f"{name}_" if name in issues else name)
+    return pd.concat([issues, beside], axis=1)

@@ -6,17 +6,17 @@
 __all__ = []
 
 # %% ../../nbs/internals/reporting/02_page.ipynb #1241024d
-import base64
-import io
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from matplotlib.figure import Figure
+import pandas as pd
 
 from ..core.names import plural
+from ..features.photos import thumbnail
 
 # %% ../../nbs/internals/reporting/02_page.ipynb #3479260c
 def percent(share: float, digits: int = 1) -> str:
@@ -59,9 +59,9 @@ class Section:
     def __init__(self, template: str, /, **values: Any) -> None:
         self.template, self.values = template, values
 
-    def render(self) -> str:
-        """The section as HTML."""
-        return _render(self.template, **self.values)
+    def render(self, is_file: bool = False) -> str:
+        """The section as HTML. Only a file has links, since only it has other files beside it."""
+        return _render(self.template, is_file=is_file, **self.values)
 
     def _repr_html_(self) -> str:
         return _render("cell.html", title=None, sections=[self])
@@ -70,15 +70,26 @@ class Section:
         return f"<section {self.template}>"
 
 # %% ../../nbs/internals/reporting/02_page.ipynb #f8629a38
-_PIXELS_PER_INCH = 100
+_MOST_VALUES, _LONGEST_TEXT, _PHOTO_SIDE = 6, 300, 160
+_SHOWN_FIRST = ("image", "text")
 
 
-def embedded(figure: Figure) -> dict[str, Any]:
-    """The `source` and the `width` for an `img` element that holds the figure."""
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=2 * _PIXELS_PER_INCH)
-    source = "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
-    return {"source": source, "width": round(_PIXELS_PER_INCH * figure.get_figwidth())}
+def show_row(row: pd.Series, kinds: Mapping[str, str]) -> list[dict[str, str]]:
+    """The `name`, `kind`, `text` and any `picture` of the row's most telling values."""
+    known = {name: value for name, value in row.dropna().items() if kinds.get(str(name)) != "vector"}
+    names = sorted(
+        known, key=lambda name: (kinds.get(str(name)) not in _SHOWN_FIRST, str(known[name]) == "0.0")
+    )
+    shown = []
+    for name in names[:_MOST_VALUES]:
+        value, kind = known[name], kinds.get(str(name), "")
+        text = f"{value:.10g}" if isinstance(value, float) else str(value)
+        text = Path(text).name if kind == "image" else text
+        text = text.removesuffix(" 00:00:00") if kind == "date" else text
+        text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+        picture = thumbnail(value, _PHOTO_SIDE) if kind == "image" else ""
+        shown.append({"name": str(name), "kind": kind, "text": text, "picture": picture})
+    return shown
 
 # %% ../../nbs/internals/reporting/02_page.ipynb #1eebbf86
 @dataclass(eq=False)
@@ -94,7 +105,9 @@ class Page:
 
     def document(self) -> str:
         """The page as the text of an HTML file."""
-        return _render("document.html", title=self.title, sections=self.sections)
+        parts = [section.render(is_file=True) for section in self.sections]
+        headings = re.findall('<h2 id="(.*?)">(.*?)</h2>', "".join(parts))
+        return _render("document.html", title=self.title, parts=parts, headings=headings)
 
     def write(self, path: Path) -> None:
         """Save the page."""

@@ -8,7 +8,7 @@ __all__ = ['make_report']
 # %% ../../nbs/internals/reporting/11_report.ipynb #ca6b88bc
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,14 +23,16 @@ from ..evaluation.tables import export_table
 from . import findings, sections
 from .cautions import write_cautions
 from .outputs import check_writable, link_latest, publish
-from .page import Page
+from .page import Page, Section
+from .predictions import Wishes, open_model
+from .previous import ask_previous, beside_previous, refuse_fitted
 from .study import Study, prepare_study
 from lefa.reporting.trial import (
     AUTO_FILE,
-    DEFAULT_METHODS,
     MODEL_FILE,
     REPORT_METRICS,
     Trial,
+    default_methods,
     models_to_keep,
     run_trial,
 )
@@ -51,23 +53,27 @@ class Report:
         self.scores: pd.DataFrame = trial.means
         self.folder: Path | None = None
         self._study, self._trial, self._models, self._settings = study, trial, models, settings
-        self._verdict = verdict
         self._cautions = write_cautions(study, trial)
         auto = next((model for model in models.values() if isinstance(model, AutoMDCClassifier)), None)
-        self._issues = None if auto is None else findings.doubtful_labels(study, auto)
-        matrices = sections.held_out_matrices(study, trial)
+        self._issues, n_checked = (None, 0) if auto is None else findings.doubtful_labels(study, trial, auto)
+        matrices, gaps = sections.held_out_matrices(study, trial), findings.gaps_section(study, auto)
+        coverage = findings.coverage_section(auto, study.is_by_time)
+        self._verdict = [verdict[0], *findings.unaided_words(coverage), *verdict[1:]]
+        steps = {"n_issues": 0 if self._issues is None else len(self._issues), "has_auto": auto is not None}
         self._sections = [
-            sections.opening_section(self._verdict, self._cautions, explain_noise=True),
-            sections.targets_section(matrices),
-            findings.coverage_section(auto, study.is_by_time),
+            sections.opening_section(self._verdict, self._cautions),
+            Section("next.html", has_gaps=bool(gaps.values["targets"]), **steps),
+            sections.targets_section(study, matrices),
+            coverage,
+            gaps,
+            findings.issues_section(study, self._issues, n_checked),
+            sections.mistakes_section(study, trial, matrices),
+            findings.importance_section(study, trial),
             sections.reading_section(study),
             sections.balance_section(study),
             sections.dependence_section(study),
             findings.nesting_section(study, trial),
             sections.scores_section(study, trial),
-            sections.mistakes_section(study, trial, matrices),
-            findings.importance_section(study, trial),
-            findings.issues_section(study, auto, self._issues),
         ]
 
     def _page(self, saved: bool) -> Page:
@@ -83,7 +89,7 @@ class Report:
         self._page(saved=True).write(files / _PAGE_FILE)
         export_table(self._trial.folds.drop(columns=["dataset", "predictions"]), files / "scores.csv")
         if self._issues is not None:
-            export_table(self._issues, files / _ISSUES_FILE)
+            export_table(findings.issues_table(self._study, self._issues), files / _ISSUES_FILE)
         settings = json.dumps(self._settings, indent=1, ensure_ascii=False, default=str)
         (files / "parameters.json").write_text(settings, encoding="utf-8")
 
@@ -114,11 +120,12 @@ class Report:
 
 # %% ../../nbs/internals/reporting/11_report.ipynb #0822dc91
 def make_report(
-    data: Any,
+    data: Any | Sequence[Any],
     targets: str | Iterable[str] | None = None,
     *,
     ignore: str | Iterable[str] | None = None,
     methods: Any = None,
+    previous: Any = None,
     metric: str = "hamming",
     folds: int = 5,
     group: str | None = None,
@@ -150,8 +157,10 @@ def make_report(
 
     Parameters
     ----------
-    data : str, path, DataFrame or Dataset
-        A file that `read_table` reads, a name for `load_dataset`, or a table in memory.
+    data : str, path, DataFrame or Dataset, or a list of them
+        A file that `read_table` reads, a name for `load_dataset`, or a table in memory. Several are
+        learned from together, and the later ones are read as the first is. In a corrected file of
+        predictions, only what is filled in under a target's own name is a label.
     targets : list of str, or "a,b", optional
         The columns to predict. Not needed where `data` names its own.
     ignore : list of str, or "a,b", optional
@@ -159,7 +168,11 @@ def make_report(
     methods : str, estimator, list or dict, optional
         As in `compare`; by default Auto, LEFA, ECC, BR, Linear (a linear SVM for each target) and
         Majority. The best of them becomes the model, or Auto if it is within noise of the best. BR and
-        Majority are always scored, as baselines.
+        Majority are always scored, as baselines. With weights, the default leaves out LEFA and ECC,
+        which ignore them.
+    previous : str, path or fitted estimator, optional
+        An earlier model, or its report's folder. It is scored as it is, beside the new one, on the rows
+        that neither learned from.
     metric : {"hamming", "example", "sub_example", "macro_f1", "mae"}, default="hamming"
         What "best" means. ``"Auto"`` is told to aim for it, unless its text names a metric of its own.
         An estimator that is passed as an object keeps its own.
@@ -231,7 +244,7 @@ def make_report(
     >>> sorted(file.name for file in report.save("out").iterdir())
     ['model.lefa', 'parameters.json', 'report.html', 'scores.csv']
     """
-    methods = as_list(DEFAULT_METHODS if methods is None else methods)
+    refuse_fitted(methods)
     ignore, missing = as_names(ignore), None if missing is None else as_names(missing)
     design: dict[str, Any] = {"folds": folds, "group": group, "time": time, "seed": seed, "kinds": kinds}
     design |= {"weight": weight, "ordered": ordered}
@@ -245,6 +258,9 @@ def make_report(
     reading["multi_select"] = multi_select
     metric = pick_name("metric", metric, REPORT_METRICS)
     study = prepare_study(data, targets, ignore, numbers_are_ordered=metric == "mae", **design, **reading)
+    methods = default_methods(study) if methods is None else as_list(methods)
+    old, old_file = (None, None) if previous is None else open_model(previous, Wishes(), [])
+    earlier = None if old is None else ask_previous(old, study)
 
     cache = None
     if output is not None:
@@ -256,10 +272,15 @@ def make_report(
         run_trial, methods=methods, metric=metric, seed=seed, cache=cache, verbose=verbose, **running
     )
     study, trial, verdict = settle_doubts(study, run)
+    if earlier is not None:
+        verdict.insert(1, beside_previous(earlier, study, trial))
 
-    source = data if isinstance(data, str | os.PathLike) else None
+    are_named = all(
+        isinstance(one, str | os.PathLike) for one in (data if isinstance(data, list) else [data])
+    )
+    source = data if are_named else None
     settings = {"data": source, "targets": list(study.data.Y), "ignore": ignore, "methods": methods}
-    settings |= {"metric": metric} | running | design | reading
+    settings |= {"previous": old_file, "metric": metric} | running | design | reading
     report = Report(study, trial, verdict, models_to_keep(study, trial, verbose), settings)
     if output is not None:
         report.save(output)

@@ -10,17 +10,14 @@ import textwrap
 from itertools import combinations
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from ..core.style import STYLE
 from ..evaluation.compare import out_of_fold
 from ..metrics.pairs import class_orders
 from ..metrics.scores import target_report
 from .diagnostics import target_dependence
-from .page import Section, embedded
+from .page import Section
 from .study import Study
 from .trial import Trial
 from .verdict import METHOD_WORDS, METRIC_WORDS
@@ -29,9 +26,9 @@ from .verdict import METHOD_WORDS, METRIC_WORDS
 _TERMINAL_WIDTH = 100
 
 
-def opening_section(paragraphs: list[str], cautions: list[str], explain_noise: bool = False) -> Section:
+def opening_section(paragraphs: list[str], cautions: list[str]) -> Section:
     """The verdict, whose first paragraph is the headline, and the warnings."""
-    return Section("opening.html", paragraphs=paragraphs, cautions=cautions, explain_noise=explain_noise)
+    return Section("opening.html", paragraphs=paragraphs, cautions=cautions)
 
 
 def opening_text(paragraphs: list[str], cautions: list[str]) -> str:
@@ -76,23 +73,9 @@ def dependence_section(study: Study) -> Section:
     closest = [{"first": names[i], "second": names[j], "v": V[i, j]} for i, j in pairs[:_MOST_SHOWN]]
     strongest = V[pairs[0]] if pairs else 0
     degree = next((word for word, least in _DEGREES.items() if strongest >= least), None)
-    matrix = V.tolist() if len(names) <= _MOST_SHOWN else None
-    return Section("dependence.html", names=names, closest=closest, degree=degree, matrix=matrix)
+    return Section("dependence.html", closest=closest, degree=degree)
 
 # %% ../../nbs/internals/reporting/06_sections.ipynb #7b72174c
-def _scores_picture(trial: Trial) -> dict[str, Any]:
-    labels = [label.replace("$", r"\$") for label in trial.means.index]  # or it would start a formula
-    mean, low, high = np.transpose([trial.evidence.interval(trial.metric, one) for one in trial.means.index])
-    with mpl.rc_context(STYLE):
-        figure = Figure(figsize=(5.6, 0.8 + 0.32 * len(trial.means)), layout="constrained")
-        ax = figure.add_subplot(ylim=(len(labels) - 0.5, -0.5))
-        ax.errorbar(mean, labels, xerr=[mean - low, high - mean], fmt="o", markersize=4.5, linewidth=1.2)
-        ax.set(xlabel=METRIC_WORDS[trial.metric].heading, ylabel="Method")
-        if trial.metric != "mae":
-            ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
-        return embedded(figure)
-
-
 def scores_section(study: Study, trial: Trial) -> Section:
     """Every method's scores, with their intervals."""
     metrics = [trial.metric, *(metric for metric in trial.means if metric != trial.metric)]
@@ -109,7 +92,6 @@ def scores_section(study: Study, trial: Trial) -> Section:
     return Section(
         "scores.html",
         scheme=study.scheme,
-        picture=_scores_picture(trial),
         metrics=[METRIC_WORDS[metric] for metric in metrics],
         has_steps="mae" in metrics,
         is_weighted=study.data.weights is not None,
@@ -119,27 +101,38 @@ def scores_section(study: Study, trial: Trial) -> Section:
     )
 
 # %% ../../nbs/internals/reporting/06_sections.ipynb #b536670a
-def _merge_rarest(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of the classes to show, and the matrix with any others merged into one, last."""
-    if len(counts) <= _MOST_SHOWN:
-        return np.arange(len(counts)), counts
-    kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[: _MOST_SHOWN - 1])
-    place = np.full(len(counts), len(kept))
-    place[kept] = np.arange(len(kept))
-    merged = np.zeros((_MOST_SHOWN, _MOST_SHOWN))
-    np.add.at(merged, np.ix_(place, place), counts)
-    return kept, merged
+_MOST_LISTED, _WIDEST_MATRIX = 8, 33  # lines, and characters
 
 
-def _worst_confusion(counts: np.ndarray, classes: pd.Index) -> dict[str, Any] | None:
-    """The commonest mistake, and its share of the true class."""
+def _if_it_fits(counts: np.ndarray) -> list[list[int]] | None:
+    whole = counts.round().astype(int)
+    return whole.tolist() if len(whole) * max(len(f"{whole.max():,} "), 3) <= _WIDEST_MATRIX else None
+
+
+def _confused_pairs(counts: np.ndarray, classes: pd.Index) -> list[dict[str, Any]]:
+    """The commonest mistakes, each with its share of the true class."""
     mistakes = counts - np.diag(np.diag(counts))
-    if not mistakes.any():
-        return None
-    true, guess = np.unravel_index(mistakes.argmax(), mistakes.shape)
-    return {"true": classes[true], "guess": classes[guess], "share": counts[true, guess] / counts[true].sum()}
+    worst = np.argsort(-mistakes.ravel(), kind="stable")[: min(_MOST_LISTED, np.count_nonzero(mistakes))]
+    return [
+        {
+            "true": classes[i],
+            "guess": classes[j],
+            "n": round(counts[i, j]),
+            "share": counts[i, j] / counts[i].sum(),
+        }
+        for i, j in zip(*np.unravel_index(worst, counts.shape), strict=True)
+    ]
 
 
+def _weakest(counts: np.ndarray, classes: pd.Index) -> list[dict[str, Any]]:
+    """The classes that are least often right."""
+    right, n = np.diag(counts), counts.sum(axis=1)
+    order = [at for at in np.argsort((right + 1) / (n + 2), kind="stable") if right[at] < n[at]]
+    return [
+        {"name": classes[at], "n": round(n[at]), "right": right[at] / n[at]} for at in order[:_MOST_LISTED]
+    ]
+
+# %% ../../nbs/internals/reporting/06_sections.ipynb #568eab8b
 def confusion_matrices(
     true: pd.DataFrame, guess: pd.DataFrame, weights: np.ndarray | None = None
 ) -> list[dict[str, Any]]:
@@ -156,9 +149,8 @@ def confusion_matrices(
             classes = pd.Index([label for label in orders[target] if label in classes], dtype=object)
         counts = np.zeros((len(classes), len(classes)))
         np.add.at(counts, tuple(classes.get_indexer(side) for side in pairs), weights[known])
-        kept, merged = _merge_rarest(counts)
-        shown = {"classes": classes[kept].tolist(), "n_others": len(classes) - len(kept)}
-        shown |= {"counts": merged.round().astype(int).tolist(), "worst": _worst_confusion(counts, classes)}
+        shown = {"classes": classes.tolist(), "counts": _if_it_fits(counts)}
+        shown |= {"pairs": _confused_pairs(counts, classes), "weakest": _weakest(counts, classes)}
         guessing = counts.sum(axis=1).max() / counts.sum()
         matrices.append({"target": target, "guessing": guessing, **shown, **scores})
     return matrices
@@ -178,9 +170,10 @@ def mistakes_section(study: Study, trial: Trial, matrices: list[dict[str, Any]])
     return Section("mistakes.html", winner=trial.winner, matrices=matrices, is_weighted=is_weighted)
 
 # %% ../../nbs/internals/reporting/06_sections.ipynb #45313bc9
-def targets_section(matrices: list[dict[str, Any]]) -> Section:
+def targets_section(study: Study, matrices: list[dict[str, Any]]) -> Section:
     """How well each target is predicted, and its worst confusion."""
-    return Section("targets.html", matrices=matrices)
+    sizes = dict(zip(study.data.Y, map(len, study.coder.classes_), strict=True))
+    return Section("targets.html", matrices=matrices, sizes=sizes)
 
 # %% ../../nbs/internals/reporting/06_sections.ipynb #b383a724
 def files_section(study: Study, trial: Trial, has_auto: bool, has_issues: bool) -> Section:

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import groupby
 from numbers import Integral, Real
 from typing import Any
 
@@ -23,12 +24,14 @@ from sklearn.svm import LinearSVC
 
 from ..auto.arguments import allowed_tables
 from ..auto.classifier import AutoMDCClassifier, FitNotice
+from ..auto.task import JUDGED_ROWS
 from ..classic.relevance import BinaryRelevance
 from ..core.names import first_few, plural
+from ..core.targets import known_to_be_classes
 from ..data.dataset import Dataset
 from ..data.reading import as_parsed, attach_reading, reading_of
 from ..data.table import read_like
-from ..evaluation.catalog import resolve_methods, standalone, written_arguments
+from ..evaluation.catalog import resolve_methods, standalone, takes_weights, written_arguments
 from ..evaluation.compare import CacheWarning, compare, with_seed
 from ..evaluation.folds import fit_arguments
 from ..evaluation.parsing import as_list, pick_name
@@ -148,6 +151,14 @@ DEFAULT_METHODS = ("Auto", "LEFA", "ECC", INDEPENDENT, LINEAR, GUESSING)
 _QUICK_SECONDS, _QUICK_CELLS, _QUICK_CLASSES = 10, 20_000, 50
 
 
+def default_methods(study: Study) -> list[str]:
+    """Where rows have weights, those that would ignore them are not worth the wait."""
+    if study.data.weights is None:
+        return list(DEFAULT_METHODS)
+    estimators = resolve_methods(_with_linear(DEFAULT_METHODS, study))
+    return [name for name, one in estimators.items() if name == GUESSING or takes_weights(one)]
+
+
 def _is_quick(study: Study, methods: Any) -> bool:
     """Whether the table is tiny and has no text, and the methods are among the default ones."""
     is_tiny = study.codes.size < _SMALL_TABLE_LABELS and study.data.X.size < _QUICK_CELLS
@@ -249,17 +260,26 @@ def _winner(evidence: Evidence, metric: str, finished: dict[str, Any]) -> str:
 
 
 def _compare(
-    estimators: dict[str, Any], data: Dataset, running: dict[str, Any]
+    estimators: dict[str, Any], data: Dataset, running: dict[str, Any], probable: Collection[str] = ()
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The folds with their predictions, and any complaints about the cache."""
+    """The folds with their predictions or, if `probable`, probabilities; and complaints about the cache."""
+    keeps = {label: "probabilities" if label in probable else "predictions" for label in estimators}
     with (
         warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
         nullcontext() if running["time_limit"] is None else _plain_children(),
     ):
-        folds = compare(estimators, data, keep="predictions", **running)
-    return folds, [str(item.message) for item in caught if item.category is CacheWarning]
+        parts = [
+            compare({label: estimators[label] for label in labels}, data, keep=keep, **running)
+            for keep, labels in groupby(estimators, keeps.get)
+        ]
+    return pd.concat(parts, ignore_index=True), [
+        str(item.message) for item in caught if item.category is CacheWarning
+    ]
 
 # %% ../../nbs/internals/reporting/04_trial.ipynb #688363f2
+_MOST_PROBABILITIES = 20_000_000
+
+
 def run_trial(
     study: Study,
     methods: Any,
@@ -307,7 +327,8 @@ def run_trial(
     if is_quick and limit is not None and limit > _QUICK_SECONDS:
         limit = None
     running = {"n_jobs": workers, "cache": cache, "time_limit": limit, "verbose": verbose}
-    folds, complaints = _compare(estimators, study.data, running)
+    is_middling = JUDGED_ROWS < len(study.codes) <= _MOST_PROBABILITIES / sum(map(len, study.coder.classes_))
+    folds, complaints = _compare(estimators, study.data, running, _autos(estimators) if is_middling else ())
     reasons = _no_score(folds, limit)
     finished = {label: chosen[label] for label in _finished(chosen, reasons)}
     evidence = weigh_evidence(study, folds.dropna(subset=metric))
@@ -331,6 +352,7 @@ def retry(trial: Trial, data: Dataset) -> pd.DataFrame | None:
 MODEL_FILE, AUTO_FILE = "model.lefa", "auto.lefa"
 
 
+@known_to_be_classes()
 def fit_on_rows(estimator: Any, study: Study, rows: np.ndarray | slice, by_time: bool = False) -> Any:
     """A copy of `estimator`, fitted on those rows with their weights and groups, and perhaps their times."""
     data, model = study.data, clone(estimator)

@@ -55,7 +55,7 @@ METHOD_WORDS = {
 }
 
 # %% ../../nbs/internals/reporting/05_verdict.ipynb #09c04351
-def _lead(test: Interval, winner: str, rival: str, metric: str = "hamming") -> str:
+def lead_words(test: Interval, winner: str, rival: str, metric: str = "hamming") -> str:
     """Two sentences on a difference."""
     words = METRIC_WORDS[metric]
     scale = -words.scale if lower_is_better(metric) else words.scale
@@ -86,14 +86,20 @@ def _headline(score: float, winner: str, metric: str, ahead: list[Interval], bea
             opening = "You asked only for guessing, or for methods that did no better."
         return f"{opening} Always naming each target's commonest class {claim}."
     if not beats_guessing:
-        standing = "is not clearly better than guessing"
-    elif is_best:
+        return f"The model is not clearly better than guessing. On rows it has not seen, it {claim}."
+    return f"On rows it has not seen, the model {claim}."
+
+
+def _standing(winner: str, ahead: list[Interval]) -> str:
+    """Which method the model is."""
+    if not ahead:
         standing = "did best"
     elif all(test.within_noise for test in ahead):
         standing = "ties for best"
     else:
         standing = "is the best of the methods you chose"
-    return f"{winner} {standing}. On rows it has not seen, it {claim}."
+    words = f" ({METHOD_WORDS[winner]})" if winner in METHOD_WORDS else ""
+    return f"The model is {winner}{words}, which {standing}."
 
 # %% ../../nbs/internals/reporting/05_verdict.ipynb #ea89beea
 def write_verdict(evidence: Evidence, winner: str, metric: str) -> list[str]:
@@ -107,20 +113,12 @@ def write_verdict(evidence: Evidence, winner: str, metric: str) -> list[str]:
     beats_guessing = GUESSING not in tests or (
         merit[winner] > merit[GUESSING] and not tests[GUESSING].within_noise
     )
-    paragraphs = [_headline(means[winner], winner, metric, ahead, beats_guessing)]
+    paragraphs = [_headline(means[winner], winner, metric, ahead, beats_guessing), _standing(winner, ahead)]
     simple = max((name for name in (INDEPENDENT, LINEAR) if name in merit), key=merit.get, default=None)
     rivals = [name for name in tests if name == GUESSING] + [name for name in tests if name == simple]
     for name in rivals:
         score = METRIC_WORDS[metric].form.format(means[name])
-        paragraphs.append(_lead(tests[name], winner, f"{_BASELINE_WORDS[name]} ({name}, {score})", metric))
-    if winner == simple:
-        paragraphs.append(f"{winner} is {METHOD_WORDS[winner]}.")
-        if set(tests) - {GUESSING} and not ahead:
-            paragraphs[-1] += " The other methods gained nothing over that here."
-    if close := [name for name, test in tests.items() if name not in rivals and test.within_noise]:
-        paragraphs.append(
-            f"{in_a_sentence(close)} {'is' if len(close) == 1 else 'are'} within noise of {winner}."
-        )
+        paragraphs.append(lead_words(tests[name], "It", f"{_BASELINE_WORDS[name]} ({score})", metric))
     return paragraphs
 
 # %% ../../nbs/internals/reporting/05_verdict.ipynb #225c030c
@@ -151,12 +149,12 @@ def _try_later_rows(study: Study, trial: Trial, run: Callable[[Study], Trial]) -
     except ValueError:  # the earlier rows lack a target, or have no weight
         folds = None
     if folds is None:
-        return study, trial, f"{trial.winner} could not be scored on {rows}."
+        return study, trial, f"The model could not be scored on {rows}."
     if not _falls(study, trial, folds):
         return study, trial, f"On {rows}, it scores {_score(trial, folds)}, which is not clearly worse."
     shuffled = _score(trial, trial.results[trial.results["method"] == trial.winner])
     sentence = (
-        f"That score is for {rows}. On shuffled rows {trial.winner} scores {shuffled}, "
+        f"That score is for {rows}. On shuffled rows it scores {shuffled}, "
         "which flatters it; if new rows will come from the same dates, set time=none."
     )
     return later, run(later), sentence
@@ -169,11 +167,13 @@ def _try_without(study: Study, trial: Trial, leaks: Sequence[GiveAway]) -> str:
     names = list(dict.fromkeys(leak.feature for leak in leaks))
     targets = in_a_sentence(map(repr, dict.fromkeys(study.data.Y.columns[leak.target] for leak in leaks)))
     gives, them, are = ("gives", "it", "it is") if len(names) == 1 else ("give", "them", "they are")
-    X, guessing = study.data.X.drop(columns=names), trial.results[trial.results["method"] == GUESSING]
-    folds = retry(trial, replace(study.data, X=X)) if X.shape[1] else guessing
+    finding, X = f"{in_a_sentence(map(repr, names))} {gives} {targets} away", study.data.X.drop(columns=names)
+    if not X.shape[1]:  # nothing would be left to predict from
+        return f"{finding}, so the score holds only if {are} known before the answer is."
+    folds = retry(trial, replace(study.data, X=X))
     score = "could not be scored" if folds is None else f"scores {_score(trial, folds)}"
     return (
-        f"{in_a_sentence(map(repr, names))} {gives} {targets} away. Without {them}, {trial.winner} {score}: "
+        f"{finding}. Without {them}, the model {score}: "
         f"if {are} not known before the answer is, expect that, and run again with {them} in ignore=."
     )
 

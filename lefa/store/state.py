@@ -27,7 +27,7 @@ from sklearn.base import BaseEstimator
 from ..metrics.scores import MDCScorer, make_mdc_scorer
 
 # %% ../../nbs/internals/store/00_state.ipynb #282b3948
-_SKLEARNS_OWN = ["feature_names_in_", "_sklearn_output_config"]  # an estimator may or may not have these
+_OPTIONAL = ["feature_names_in_", "_sklearn_output_config", "report_"]  # an estimator may lack these
 
 
 def arguments_of(cls: type) -> list[str]:
@@ -46,12 +46,12 @@ def attributes_of(cls: type) -> list[str]:
         if not name.startswith("_") and get_origin(kind) is not ClassVar
     }
     if issubclass(cls, BaseEstimator):
-        return [name for name in stated if name.endswith("_") and name not in _SKLEARNS_OWN]
+        return [name for name in stated if name.endswith("_") and name not in _OPTIONAL]
     return list(stated)
 
 
 def stored_names(cls: type) -> list[str]:
-    optional = _SKLEARNS_OWN if issubclass(cls, BaseEstimator) else []
+    optional = _OPTIONAL if issubclass(cls, BaseEstimator) else []
     return [*arguments_of(cls), *attributes_of(cls), *optional]
 
 # %% ../../nbs/internals/store/00_state.ipynb #e7fd05bc

@@ -120,7 +120,7 @@ def test_names_and_labels_stay_text_in_every_section_of_both_pages():
     result = predict_file(report.save("out"), "<q>new.csv")
     for page in (report.folder / "report.html", result.folder / "predictions.html"):
         markup = page.read_text("utf-8")
-        assert "<q>" not in markup and "&amp;lt;" not in markup and "<i>3 more</i>" in markup
+        assert "<q>" not in markup and "&amp;lt;" not in markup and "averaged over classes" in markup
         assert {"<q>many", "<q>method", "<q>0"} <= set(re.findall(r"<q>\w+", html.unescape(markup)))
     assert "Closest pairs" in report._repr_html_() and "<q>" not in report._repr_html_()
 

@@ -79,17 +79,10 @@ def test_the_report_on_penguins():
 
     page = (folder / "report.html").read_text("utf-8")
     assert page.index(f"gets {expected.mean():.1%} of the labels right") < page.index("<h2>")
-    assert re.findall("<h2>(.*?)</h2>", page)[:8] == [
-        "Each target",
-        "How many rows can be labelled automatically",
-        "How the table was read",
-        "Class balance",
-        "How the targets depend on each other",
-        "Scores",
-        "Confusion matrices",
-        "The columns and words that matter",
-    ]
-    assert re.findall(r'(?:src|href)="(.{14})', page) == ["data:image/png"]
+    links = set(re.findall(r'(?:src|href)="(.*?)"', page))
+    assert links == {f"#{name}" for name in re.findall(r' id="(\w+)"', page)} | {
+        file.name for file in folder.iterdir() if file.suffix != ".html"
+    }
     assert "<script" not in page and "import " not in page
 
     again = report(**json.loads((folder / "parameters.json").read_text()))[1]

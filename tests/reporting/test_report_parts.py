@@ -66,7 +66,7 @@ class Parsed(HTMLParser):
 
 def test_markup_in_any_place_stays_text():
     odd = "</title><script>alert(1)</script>"
-    opening = Section("opening.html", paragraphs=[odd], cautions=[odd], explain_noise=False)
+    opening = Section("opening.html", paragraphs=[odd], cautions=[odd])
     preview = Section("preview.html", targets=[odd], rows=[[(f"<td>{odd}", 0.5)]])
     page = Page(odd, [opening, preview])
     for markup, times in [(page.document(), 6), (page.in_a_cell(), 5)]:
@@ -74,17 +74,18 @@ def test_markup_in_any_place_stays_text():
         assert "script" not in parsed.tags and "".join(parsed.texts).count(odd) == times
 
 
-def test_a_large_confusion_matrix_merges_the_rarest_classes_and_loses_no_row():
-    """Class i has i + 1 right rows and one taken for the next class, so 19 to 29 are the commonest."""
-    pairs = [(i, i) for i in range(30) for _ in range(i + 1)] + [(i, i + 1) for i in range(29)]
+def test_many_classes_show_their_commonest_mistakes_and_weakest_classes():
+    """Each class has 20 right rows, and class i has i more that are taken for class 0."""
+    pairs = [(i, guess) for i in range(30) for guess in [i] * 20 + [0] * i]
     true, guess = (pd.DataFrame({"y": [f"c{i:02}" for i in side]}) for side in zip(*pairs, strict=True))
     (matrix,) = confusion_matrices(true, guess)
-    assert matrix["classes"] == [f"c{i}" for i in range(19, 30)]
-    assert matrix["counts"][0] == [20, 1, *[0] * 10]
-    assert matrix["counts"][-1] == [1, *[0] * 10, sum(range(1, 20)) + 18]
-    texts = Parsed(Section("mistakes.html", winner="BR", matrices=[matrix], is_weighted=False).render()).texts
-    assert texts.count("19 more") == texts.count("c29") == 2 and "c00" not in texts
-    assert sum(int(text) for text in texts if text.isdigit()) == len(pairs)
+    assert matrix["counts"] is None
+    assert matrix["pairs"][1] == {"true": "c28", "guess": "c00", "n": 28, "share": 28 / 48}
+    assert matrix["weakest"][0] == {"name": "c29", "n": 49, "right": 20 / 49}
+    text = "".join(
+        Parsed(Section("mistakes.html", winner="BR", matrices=[matrix], is_weighted=False).render()).texts
+    )
+    assert "true c29, said c00" in text and "c01" not in text
 
 
 def folds(metric="hamming", **scores):
@@ -96,8 +97,8 @@ def folds(metric="hamming", **scores):
 
 def test_the_verdict_tells_a_real_lead_from_noise():
     results = folds(A=[0.8, 0.9, 0.7], BR=[0.82, 0.85, 0.7], Majority=[0.5, 0.59, 0.41])
-    headline, guessing, independent = write_verdict(results, "A", "hamming")
-    assert headline.startswith("A did best") and "80.0%" in headline
+    headline, standing, guessing, independent = write_verdict(results, "A", "hamming")
+    assert standing == "The model is A, which did best." and "80.0%" in headline
     # By hand: 0.3 ± 2.776 × 0.01 × sqrt(1/3 + 1/4).
     assert "30.0 points ahead" in guessing and "more than noise (95% interval: +27.9 to +32.1" in guessing
     assert "1.0 points ahead" in independent and "within noise" in independent
@@ -109,20 +110,20 @@ def test_the_headline_does_not_flatter():
     without = folds(BR=[0.4, 0.5, 0.45], Majority=[0.5, 0.5, 0.5])
     assert write_verdict(without, "Majority", "hamming")[0].startswith("No method did better than guessing")
     results = folds(A=[0.7, 0.71, 0.69], BR=[0.9, 0.9, 0.9], Majority=[0.5, 0.5, 0.5])
-    headline, _, independent = write_verdict(results, "A", "hamming")
-    assert "best of the methods you chose" in headline and "20.0 points behind" in independent
+    _, standing, _, independent = write_verdict(results, "A", "hamming")
+    assert "best of the methods you chose" in standing and "20.0 points behind" in independent
 
 
 def test_the_lead_is_over_the_better_simple_method():
     results = folds(A=[0.9, 0.91, 0.89], BR=[0.7, 0.7, 0.7], Linear=[0.88] * 3, Majority=[0.5] * 3)
-    _, _, simple = write_verdict(results, "A", "hamming")
-    assert simple.startswith("A is 2.0 points ahead of the best simple method, a linear classifier")
+    *_, simple = write_verdict(results, "A", "hamming")
+    assert simple.startswith("It is 2.0 points ahead of the best simple method, a linear classifier")
 
 
 def test_a_smaller_error_is_a_lead():
     results = folds("mae", A=[0.5, 0.49, 0.51], BR=[0.4] * 3, Majority=[0.8] * 3)
-    headline, guessing, simple = write_verdict(results, "A", "mae")
-    assert "best of the methods you chose" in headline and "off by 0.50 steps" in headline
+    headline, standing, guessing, simple = write_verdict(results, "A", "mae")
+    assert "best of the methods you chose" in standing and "off by 0.50 steps" in headline
     assert "0.300 steps ahead" in guessing and "+0.279 to +0.321 steps" in guessing
     assert "0.100 steps behind" in simple
 
@@ -131,7 +132,7 @@ def test_a_smaller_error_is_a_lead():
 def test_auto_wins_when_it_is_within_noise_of_the_best(auto, winner):
     results = folds(A=[0.8, 0.9, 0.7], Auto=auto)
     assert _winner(results, "hamming", {"A": None, "Auto": AutoMDCClassifier()}) == winner
-    assert ("ties for best" in write_verdict(results, winner, "hamming")[0]) == (winner == "Auto")
+    assert ("ties for best" in write_verdict(results, winner, "hamming")[1]) == (winner == "Auto")
 
 
 def test_a_confusion_matrix_follows_the_order_and_the_weights():
@@ -139,7 +140,7 @@ def test_a_confusion_matrix_follows_the_order_and_the_weights():
     (matrix,) = confusion_matrices(true, pd.DataFrame({"y": list("SLLS")}), np.array([1, 3, 4, 9]))
     assert matrix["classes"] == ["S", "M", "L"] and matrix["counts"] == [[1, 0, 0], [0, 0, 3], [0, 0, 4]]
     assert (matrix["accuracy"], matrix["guessing"]) == (5 / 8, 4 / 8)
-    assert matrix["worst"] == {"true": "M", "guess": "L", "share": 1}
+    assert matrix["pairs"] == [{"true": "M", "guess": "L", "n": 3, "share": 1}]
 
 
 def test_a_wide_table_has_the_give_aways_of_its_columns_taken_one_by_one():

@@ -87,8 +87,11 @@ def test_the_verdict_gives_the_score_without_a_give_away(rng, others):
     table = pd.DataFrame({"x": rng.normal(size=200), "y": rng.choice(["kept", "left"], 200)})
     table["refund"] = np.where(table["y"] == "left", rng.uniform(5, 50, 200), 0)
     score, text, _ = report_on(table[[*others, "refund", "y"]], kinds={"refund": "number"})
-    without = re.search(r"'refund' gives 'y' away. Without it, Tree scores ([\d.]+)%", text)
-    assert score > 0.98 and 40 < float(without[1]) < 62
+    assert score > 0.98 and "'refund' gives 'y' away" in text
+    if others:
+        assert 40 < float(re.search(r"Without it, the model scores ([\d.]+)%", text)[1]) < 62
+    else:
+        assert "ignore" not in text  # the only feature can't be left out
 
 
 def intervals(report):
@@ -110,4 +113,4 @@ def test_a_row_with_all_the_weight_proves_nothing(rng):
     x = rng.normal(size=100)
     table = pd.DataFrame({"x": x, "w": [1e12] + [1] * 99, "y": x + rng.normal(0, 0.5, 100) > 0})
     _, text, report = report_on(table, weight="w")
-    assert set(intervals(report)) == {(0, 100)} and "did best" not in text
+    assert set(intervals(report)) == {(0, 100)} and "not clearly better than guessing" in text

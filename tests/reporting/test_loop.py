@@ -1,0 +1,124 @@
+"""Label a file, correct it, learn from the corrections, and see whether that helped."""
+
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lefa import BinaryRelevance, load, load_dataset, make_report, predict_file, read_table
+from lefa.auto import task
+from lefa.reporting import trial
+from lefa.reporting.study import prepare_study
+
+QUICK = {"methods": "BR", "folds": 2, "minutes": None, "verbose": False}
+TOPICS = {"billing": "invoice", "=repairs": "broken", "007": "password", "delivery": "parcel"}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def tickets(n, topics=tuple(TOPICS), seed=0):
+    """A word in the text gives the queue, and the days waited give the priority."""
+    rng = np.random.default_rng(seed)
+    queue, days = rng.choice(topics, n), rng.uniform(0, 10, n).round(3)
+    words = "please help with my new old big small blue today".split()
+    text = [" ".join([*rng.choice(words, 5), TOPICS[one]]) for one in queue]
+    return pd.DataFrame({"text": text, "days": days, "queue": queue, "priority": 1 + (days > 5)})
+
+
+def words_of(thing):
+    return " ".join(html.unescape(re.sub("<.*?>", "", str(thing))).split())
+
+
+def test_a_corrected_csv_teaches_only_what_a_person_filled_in():
+    first, new = tickets(60), tickets(40, seed=1)
+    new[["text", "days"]].to_csv("new.csv", index=False)
+    file = predict_file(make_report(first, "queue", ignore="priority", **QUICK).model, "new.csv").folder
+    with pytest.raises(ValueError, match=r"has predictions of 'queue' but no labels. Add a column"):
+        make_report(file / "predictions.csv", "queue", **QUICK)
+    with pytest.raises(ValueError, match=r"predictions.csv has no label to learn from"):
+        make_report([first, file / "predictions.csv"], "queue", **QUICK)
+
+    table = pd.read_csv(file / "predictions.csv", dtype=str)
+    table["queue"] = new["queue"].where(new["queue"] == "billing")  # one class and blanks, like a tick box
+    table.to_csv("checked.csv", index=False)
+    n_checked = table["queue"].count()
+    with pytest.warns(UserWarning, match="one class"):
+        data = read_table("checked.csv", "queue")
+        BinaryRelevance().fit(data.X, data.Y)
+    assert list(data.X) == ["text", "days"] and data.Y["queue"].count() == n_checked
+    assert list(prepare_study(table, "queue").data.X) == ["text", "days"]
+    for later in ("checked.csv", table):
+        study = prepare_study([first, later], "queue", "priority")
+        assert study.data.Y["queue"].tolist() == [*first["queue"], *["billing"] * n_checked]
+        assert list(study.data.X) == ["text", "days"]
+
+
+def test_tables_in_other_dialects_with_other_columns_are_learned_from_together():
+    first, later = tickets(40).assign(id=[f"T-{i}" for i in range(40)]), tickets(30, ["007", "delivery"], 1)
+    first.to_csv("first.csv", sep=";", decimal=",", index=False)
+    later.drop(columns="priority").rename(columns=str.upper).assign(extra=1).to_excel(
+        "later.xlsx", index=False
+    )
+    study = prepare_study(["first.csv", "later.xlsx"], "queue,priority")
+    assert study.data.X["days"].tolist() == [*first["days"], *later["days"]]
+    assert study.data.Y["priority"].dropna().tolist() == first["priority"].tolist()
+    assert study.places.iloc[[0, 40]].to_numpy().tolist() == [["first.csv", 2], ["later.xlsx", 2]]
+    assert study.cautions == ["later.xlsx lacks 'id', which its rows have as missing."]
+    later[["queue"]].assign(other=1).to_csv("wrong.csv", index=False)
+    with pytest.raises(ValueError, match="none of the first table's columns"):
+        prepare_study(["first.csv", "wrong.csv"], "queue,priority")
+
+
+def test_a_saved_model_is_scored_as_it_is_and_never_refitted():
+    first, later = tickets(60, ["billing", "007"]), tickets(80, seed=1)
+    old = make_report(first, "queue,priority", output="out", **QUICK).model
+    report = make_report([first, later], "queue,priority", previous="out/latest", **QUICK)
+    score = (old.predict(later) == later[["queue", "priority"]]).to_numpy().mean()
+    assert "On 80 rows that neither" in words_of(report) and f"as it is, {score:.1%}" in words_of(report)
+    assert "can't be scored" in words_of(make_report(first, "queue,priority", previous=old, **QUICK))
+    bare = BinaryRelevance().fit(first[["days"]], first[["priority"]].astype(str))
+    text = words_of(make_report(later, "queue,priority", previous=bare, **QUICK))
+    score = (bare.predict(later)["priority"].astype(int) == later["priority"]).mean()
+    assert "no record of its training rows" in text and f"as it is, {score:.1%}" in text
+    for methods in (old, {"old": load("out/latest/model.lefa")}, "Auto,out/latest/model.lefa"):
+        with pytest.raises(ValueError, match="give it as previous="):
+            make_report(later, "queue", methods=methods)
+    with pytest.raises(ValueError, match="previous model needs 'days'"):
+        make_report(later, "queue", ignore="days", previous=old)
+
+
+def test_every_row_of_a_large_table_is_checked_and_shown_under_its_spreadsheet_number(monkeypatch):
+    for module in (task, trial):
+        monkeypatch.setattr(module, "JUDGED_ROWS", 100)
+    table, swapped = tickets(600)[["text", "queue"]], np.arange(20, 600, 50)
+    table.loc[swapped, "queue"] = table["queue"].map(dict(zip(TOPICS, np.roll(list(TOPICS), 1), strict=True)))
+    table.loc[3, "text"], table.loc[5, "text"] = table["text"][3].replace(" ", "\n"), None
+    with open("t.csv", "w") as file:
+        file.write("Tickets\n\n" + table.to_csv(index=False))
+    report = make_report("t.csv", "queue", output="out", **QUICK | {"methods": "Auto"})
+    issues = read_table(report.folder / "label_issues.csv", "label").X
+    assert len(report.model.held_out_.codes) < 200 and "checked all 600 rows" in words_of(
+        report._repr_html_()
+    )
+    assert sorted(issues["row"]) == list(swapped + 4)
+    assert issues["text"].tolist() == table["text"][issues["row"] - 4].tolist()
+    assert f"Row {issues['row'][0]:.0f} {issues['text'][0]}" in words_of(report._repr_html_())
+
+
+def test_with_weights_only_methods_that_use_them_run_by_default():
+    study = prepare_study(tickets(30).assign(w=1.5), "queue", weight="w")
+    assert trial.default_methods(study) == ["Auto", "BR", "Linear", "Majority"]
+
+
+def test_fifty_labels_of_many_classes_make_a_report(benchmark_files):
+    clinc = load_dataset("clinc150")
+    for seed in range(5):
+        batch = clinc.X.join(clinc.Y).sample(50, random_state=seed)
+        assert (
+            make_report(batch, "intent", ignore="domain", **QUICK).model.predict(batch).notna().all(axis=None)
+        )
