@@ -271,7 +271,8 @@ class AutoMDCClassifier(MDCClassifier):
             self.ensemble_, proba = run_members(task, members, self.verbose)
             task.deadline = start + _JOINT_SHARE * own
             with_trees = any(isinstance(one, BoostingMember) for one in members)
-            self.joint_, scores = fit_joint(task, proba, with_trees)
+            nestings = find_nestings(task.codes, sizes)
+            self.joint_, scores = fit_joint(task, proba, with_trees, nestings)
             units = pd.factorize(task.units[rows])[0]
             self.held_out_ = held = HeldOut(
                 scores, task.codes[rows], task.weights[rows], units, index[rows % len(index)]
@@ -281,7 +282,7 @@ class AutoMDCClassifier(MDCClassifier):
             )
             self.combinations_ = np.unique(task.codes[(task.codes >= 0).all(axis=1)].astype(np.int16), axis=0)
             free = Decider(self.joint_, Rules(sizes), Decision("hamming", sizes, self.f1_weights_))
-            self.nestings_ = held.harmless(find_nestings(task.codes, sizes), free)
+            self.nestings_ = held.harmless(nestings, free)
             self.memory_ = Memory.of(X, index, task, self.preparer_, self.views_)
             if times is not None:
                 self.held_out_ = later_rows(self, X, task, index, times, is_given=time is not None)

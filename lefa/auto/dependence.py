@@ -7,24 +7,26 @@ __all__ = []
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #a18d4848
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
 
+from .allowed import Nesting
 from .chain import Chain, Link, Scores
 from .joint import JointModel, LinkTrees, log_ratio
 from .parents import choose_parents, class_basis
 from .task import Task
-from .trials import TreeLearner, run_trial
+from .trials import TreeLearner, put_on_trial
 from ..core.arrays import to_dense
 from ..core.hardware import in_threads
 from ..core.sampling import deal_units
 from ..core.targets import one_hot, split_blocks
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #427254a8
-_FEW_PENALTY = 5.0  # on the power and the trust
+_FEW_PENALTY = 20.0  # on the power and the trust
 
 
 class LinkProblem:
@@ -34,7 +36,7 @@ class LinkProblem:
         sizes, self.target, self.parents = task.n_classes, target, parents
         errors, q = split_blocks(task.errors(task.judged, proba), sizes), split_blocks(proba, sizes)[target]
         self.shares, y = split_blocks(task.priors, sizes)[target], task.codes[task.judged, target]
-        self.truth = one_hot(y[:, None], [sizes[target]]).T * task.weights[task.judged]  # (K, n)
+        self.truth = one_hot(y[:, None], [sizes[target]]).T * task.evidence(proba)  # (K, n)
         self.basis, self.bases = class_basis(task, target), [class_basis(task, j) for j in parents]
         self.places = self.basis[:, sizes[target] :]  # (K, 1), or (K, 0) if the classes have no order
         inputs = [errors[j] @ basis for j, basis in zip(parents, self.bases, strict=True)]
@@ -157,7 +159,7 @@ def grow_link_trees(
     learner = TreeLearner(
         task, target, X, np.arange(X.shape[1]), np.flatnonzero(is_coded).tolist(), len(parents)
     )
-    if not (found := run_trial(task, learner, rival, deadline)):
+    if not (found := put_on_trial(task, learner, rival, deadline)):
         return None
     shift, named = np.zeros_like(q), partial(LinkTrees, target, parents, values, columns)
     for fold, trees in found[1].items():
@@ -198,13 +200,15 @@ def _learn(
 _FEWEST_ROWS = 30
 
 
-def fit_joint(task: Task, proba: np.ndarray, with_trees: bool = True) -> tuple[JointModel, Scores]:
+def fit_joint(
+    task: Task, proba: np.ndarray, with_trees: bool = True, nestings: Sequence[Nesting] = ()
+) -> tuple[JointModel, Scores]:
     """The joint model, from the blend's held-out probabilities; and the held-out rows' scores."""
     folds = deal_units(np.unique(task.units[task.judged], return_inverse=True)[1], 3, task.seed)
     if time.perf_counter() > task.deadline or len(folds) < _FEWEST_ROWS or not folds.any():
         alone = Chain(task.n_classes, list(range(len(task.n_classes))), {})
         return JointModel(alone, [], [alone], 0 * folds), Scores(proba, {}, np.arange(len(proba)))
-    (order, parents, chances), sizes = choose_parents(task, proba), task.n_classes
+    (order, parents, chances), sizes = choose_parents(task, proba, nestings), task.n_classes
     targets = [j for j in order if j in parents or (j in task.steps and sizes[j] > 2)]
 
     def learn(target: int) -> _Learned | None:

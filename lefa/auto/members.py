@@ -16,7 +16,7 @@ from scipy.special import log_softmax
 
 from .fitted import Predictor, Probabilities, Trees, Vote
 from .task import Task
-from .trials import Learner, TreeLearner, Trial
+from .trials import Learner, TreeLearner, TrialFold
 from ..base.inner import BaseClassifier
 from ..core.arrays import Matrix
 from ..core.checks import check_choice
@@ -205,7 +205,7 @@ class BoostingMember(TargetMember):
 class _SVMLearner(Learner):
     most_rows = 500_000
 
-    def try_fold(self, trial: Trial) -> tuple[Predictor, float]:
+    def try_fold(self, trial: TrialFold) -> tuple[Predictor, float]:
         model = self.fit(trial.train, 1.0, trial.deadline)
         seen = trial.check[np.isin(self.y[trial.check], self.y[trial.train])]
         (margins,) = model.scores(self.X[seen])

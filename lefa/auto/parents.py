@@ -7,11 +7,13 @@ __all__ = []
 
 # %% ../../nbs/5_auto/30_parents.ipynb #afd03145
 import time
+from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
 from scipy.special import ndtr
 
+from .allowed import Nesting
 from .task import Task
 from ..core.arrays import to_dense
 from ..core.sampling import sample_rows
@@ -70,9 +72,14 @@ def chance_of_ties(task: Task, proba: np.ndarray) -> np.ndarray:
 _CLEAR, _PLAUSIBLE, _MOST_PARENTS = 0.2, 0.5, 16
 
 
-def choose_parents(task: Task, proba: np.ndarray) -> tuple[list[int], dict[int, list[int]], np.ndarray]:
+def choose_parents(
+    task: Task, proba: np.ndarray, nestings: Sequence[Nesting] = ()
+) -> tuple[list[int], dict[int, list[int]], np.ndarray]:
     """The chain's order, each dependent target's parents with the clearest first, and the p-values."""
-    order = np.lexsort(((task.codes < 0).sum(axis=0), task.n_classes)).tolist()
+    places = np.array(task.n_classes, dtype=float)
+    for fine, coarse in reversed([one.targets for one in nestings]):  # the finest first
+        places[coarse] = max(places[coarse], places[fine] + 0.01)
+    order = np.lexsort(((task.codes < 0).sum(axis=0), places)).tolist()
     chances, parents = chance_of_ties(task, proba), {}
     for place, target in enumerate(order):
         p = chances[target]

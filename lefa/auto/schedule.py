@@ -16,9 +16,8 @@ from tqdm import tqdm
 from .blend import Blend
 from .fitted import ByTarget, Ensemble, FittedMember, Predictor
 from .members import Member, TargetMember
-from .precision import unit_correlation
 from .task import Task
-from .trials import run_trial
+from .trials import put_on_trial
 from ..core.hardware import in_threads
 from ..core.targets import class_blocks, likeliest, split_blocks
 
@@ -44,11 +43,7 @@ class Result:
 def blend_of(task: Task, results: list[Result]) -> tuple[Blend, np.ndarray]:
     """The blend of some results, and its held-out probabilities."""
     held_out, ran = np.array([r.held_out for r in results]), np.array([r.ran for r in results]).T
-    codes, weights = task.codes[task.judged], task.weights[task.judged]
-    units = np.unique(task.units[task.judged], return_inverse=True)[1]
-    if (sizes := np.bincount(units)[units]).max() > 1:
-        right = (likeliest(held_out.mean(axis=0), task.n_classes) == codes) | (codes < 0)
-        weights = weights / (1 + unit_correlation(right.all(axis=1), weights, units) * (sizes - 1))
+    codes, weights = task.codes[task.judged], task.evidence(held_out.mean(axis=0))
     blend = Blend.fit(held_out, codes, task.n_classes, task.priors, weights, ran)
     return blend, blend(held_out)
 
@@ -82,7 +77,7 @@ def run_costly(task: Task, member: TargetMember, blend: np.ndarray | None) -> Re
             return []
         share = min(task.n_jobs * sizes[target] / sum(sizes[j] for j in order[place:]), 1)
         learner, own = member.learner(task, target), None if blend is None else blend[:, blocks[target]]
-        found = learner and run_trial(
+        found = learner and put_on_trial(
             task, learner, own if on_trial else None, now + (task.deadline - now) * share
         )
         if not learner or not found:

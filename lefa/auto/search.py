@@ -34,7 +34,11 @@ _EXACT = 512
 
 def search_width(sizes: list[int]) -> int:
     """How many guesses a row keeps, in a group of related targets with these numbers of classes."""
-    return _EXACT if prod(sizes[:-1]) <= _EXACT else int(np.clip(6000 // sum(sizes), 32, 128))
+    return (
+        _EXACT
+        if prod(sizes[:-1]) <= _EXACT
+        else max(int(np.clip(6000 // sum(sizes), 32, 128)), min(3 * max(sizes[:-1]), _EXACT))
+    )
 
 # %% ../../nbs/5_auto/05_search.ipynb #f19f9e4e
 def keep_best(weights: np.ndarray, width: int) -> np.ndarray:

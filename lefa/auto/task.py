@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .precision import unit_correlation
 from ..core.arrays import Matrix
 from ..core.sampling import deal_units, sample_every_class
-from ..core.targets import class_priors, one_hot
+from ..core.targets import class_priors, likeliest, one_hot
 from ..learners.boosting import telling_columns
 
 # %% ../../nbs/5_auto/20_task.ipynb #b69ee4ec
@@ -60,6 +61,13 @@ class Task:
         """The one-hot labels less `scores` (rows, sum K), with 0 across a missing label."""
         known = np.repeat(self.codes[rows] >= 0, self.n_classes, axis=1)
         return (one_hot(self.codes[rows], self.n_classes) - scores) * known
+
+    def evidence(self, scores: np.ndarray) -> np.ndarray:
+        """What each held-out row counts for, given how the mistakes of `scores` gather in units."""
+        codes, weights = self.codes[self.judged], self.weights[self.judged]
+        _, units, sizes = np.unique(self.units[self.judged], return_inverse=True, return_counts=True)
+        right = ((likeliest(scores, self.n_classes) == codes) | (codes < 0)).all(axis=1)
+        return weights / (1 + unit_correlation(right, weights, units) * (sizes[units] - 1))
 
     def tree_columns(self, target: int) -> np.ndarray:
         """The columns of the view for trees that a target's trees may read."""

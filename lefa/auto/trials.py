@@ -36,7 +36,7 @@ def adds_to(blend: np.ndarray, newcomer: np.ndarray, labels: np.ndarray, weights
 
 # %% ../../nbs/5_auto/23_trials.ipynb #0c3cf858
 @dataclass(eq=False)
-class Trial:
+class TrialFold:
     """One fold of one target."""
 
     train: np.ndarray  # positions of rows with this label
@@ -54,7 +54,7 @@ class Learner:
         self.X, self.y, self.n_classes = X, task.codes[:, target], task.n_classes[target]
         self.weights, self.seed = task.weights, task.seed
 
-    def try_fold(self, trial: Trial) -> tuple[Predictor, float]:
+    def try_fold(self, trial: TrialFold) -> tuple[Predictor, float]:
         """A predictor of the fold's training rows, and the setting that did best on its others."""
         return self.fit(trial.train, 1.0, trial.deadline), 1.0
 
@@ -80,7 +80,7 @@ class TreeLearner(Learner):
         super().__init__(task, target, X)
         self.columns, self.categories, self.n_labels = columns, categories, n_labels
 
-    def try_fold(self, trial: Trial) -> tuple[Predictor, float]:
+    def try_fold(self, trial: TrialFold) -> tuple[Predictor, float]:
         def go_on(n_rounds: int, proba: Callable[[], np.ndarray]) -> bool:
             return time.perf_counter() < trial.deadline and (n_rounds not in _LOOKS or trial.helps(proba()))
 
@@ -101,7 +101,7 @@ _NEARLY_ALL = 0.9
 _FIRST_ROWS = 30_000
 
 
-def run_trial(
+def put_on_trial(
     task: Task, learner: Learner, blend: np.ndarray | None, deadline: float
 ) -> tuple[Predictor, dict[int, Predictor]] | None:
     """The final predictor, and one without each fold. None unless they add to `blend` (judged rows, K)."""
@@ -123,7 +123,7 @@ def run_trial(
         is_large = blend is not None and len(train) > 2 * _FIRST_ROWS
         first = [train[sample_rows(len(train), max(_FIRST_ROWS, len(train) // 20), task.seed)]] * is_large
         for some in [*first, train]:
-            predictor, setting = learner.try_fold(Trial(some, check, helps, stop))
+            predictor, setting = learner.try_fold(TrialFold(some, check, helps, stop))
             if not helps(predictor.predict(learner.X[check])):
                 return None
         by_fold[fold] = predictor

@@ -166,3 +166,14 @@ def test_a_precision_holds_for_a_row_whatever_its_batch_knows():
     assert together[:400].equals(model.predict(X[1000:1400], precision=0.9)["a"])
     right = together == a[1000:]
     assert right[:400].mean() > 0.87 and right[400:].mean() > 0.9 and together[400:].notna().mean() > 0.7
+
+
+def test_a_hierarchy_is_as_accurate_as_its_finest_level_makes_it():
+    rng = np.random.default_rng(0)
+    centres, species = rng.normal(size=(12, 8)), rng.integers(12, size=3000)
+    X, Y = centres[species] + rng.normal(size=(3000, 8)), np.column_stack([species % 2, species % 6, species])
+    model = AutoMDCClassifier(random_state=0).fit(X[:500], Y[:500])
+    finest = AutoMDCClassifier(random_state=0).fit(X[:500], species[:500]).predict(X[500:])
+    derived = np.column_stack([finest % 2, finest % 6, finest])
+    assert model.joint_.chain.order == [2, 1, 0]
+    assert model.score(X[500:], Y[500:]) > hamming_accuracy(Y[500:], derived) - 0.01
