@@ -81,8 +81,8 @@ def _day_formats(day: str) -> list[str]:
     for shape, formats in _MONTHS.items():
         if re.fullmatch(shape, day):
             return formats
-    if re.fullmatch(r"\d\d?-[A-Za-z]{3}-\d\d", day):  # Excel's 3-Apr-24
-        return ["%d-%b-%y"]
+    if short := re.fullmatch(r"\d\d?([- ])[A-Za-z]{3}\1\d\d", day):  # Excel's 3-Apr-24
+        return [short[1].join(["%d", "%b", "%y"])]
     if not _DATE_LIKE.search(day):
         return []
     if year_first := re.match(r"\d{4}([-/.])", day):
@@ -173,11 +173,20 @@ def century_end(years: pd.Series) -> int:
     return min(end, int(years.min()) + 99) if years.max() - years.min() < 100 and years.min() > 1900 else end
 
 # %% ../../nbs/internals/core/12_dates.ipynb #85eef8f3
+def _from_serial(text: str) -> str:
+    """A spreadsheet's count of days as an ISO date. Any other text stays."""
+    if not re.fullmatch(r"[1-7]\d{4}([.,]\d+)?", text):
+        return text
+    seconds = round(86_400 * float(text.replace(",", ".")))
+    return (datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=seconds)).isoformat()
+
+
 def date_readings(texts: list[str], are_dates: bool = False) -> dict[str, Times]:
     """The texts as dates, for each order that reads them all: "dmy", "mdy", "ymd", or "" if it is plain.
 
-    If they are known to be dates, the bare digits of 20240403 or 2024 are read too.
+    If they are known to be dates, the bare digits of 20240403, 2024 or 45376 are read too.
     """
+    texts = list(map(_from_serial, texts)) if are_dates else texts
     series, readings = pd.Series(texts, dtype=object), {}
     if texts and (len(texts[0]) > _LONGEST_DATE or not re.search(r"\d\d", texts[0])):
         return {}

@@ -34,10 +34,13 @@ def off_scale(numbers: np.ndarray, deciles: tuple[float, ...]) -> np.ndarray:
     sizes = np.sort([abs(one) for one in deciles[1:-1] if one])
     sizes = sizes[int(deciles[1] < 0 < deciles[-2]) :]  # one decile may fall beside 0
     tiny = min(np.median(sizes) / 50, sizes[0] / 5) if len(sizes) else 0
+    if deciles[0] > deciles[-1] / 20:
+        median = np.median(deciles)
+        least, most = max(least, min(deciles[0], median / 1.8)), min(most, max(deciles[-1], 1.8 * median))
     return (numbers < least) | (numbers > most) | ((numbers != 0) & (abs(numbers) < tiny))
 
 # %% ../../nbs/internals/features/10_changes.ipynb #ba7214aa
-BLANK, NEW, OFF_SCALE = "blank", "new categories", "on another scale"
+BLANK, NEW, OFF_SCALE, FILLED = "blank", "new categories", "on another scale", "filled with 0 or -1"
 _RARE = 0.02
 
 
@@ -49,7 +52,7 @@ def usual_share(column: Column, oddity: str) -> float:
     """The most of a column's cells that may be odd in this way, among rows like the training rows."""
     if oddity == NEW:
         return min(1 - sum(share for share in column.profile.shares.values() if share >= _RARE), 0.5)
-    return column.profile.missing if oddity == BLANK else 0.0
+    return {BLANK: column.profile.missing, OFF_SCALE: 0.0, FILLED: 0.1}[oddity]
 
 
 def odd_cells(name: object, column: Column, values: pd.Series) -> dict[str, np.ndarray]:
@@ -64,6 +67,15 @@ def odd_cells(name: object, column: Column, values: pd.Series) -> dict[str, np.n
         numbers = column.measure(values)
         is_off = off_scale(numbers, column.profile.quantiles)
         found[OFF_SCALE] = np.where(is_blank | ((numbers == 0) & ~is_off), np.nan, is_off)  # 0 has no unit
+        if (
+            len(set(deciles := column.profile.quantiles)) > 8
+        ):  # a measurement, and not a code or a small count
+            fillers = [value for value in (0, -1) if value not in deciles[1:-1]]
+            found[FILLED] = np.where(is_blank, np.nan, np.isin(numbers, fillers))
+    elif column.kind == "date":
+        first, *_, last = column.profile.quantiles
+        days, reach = column.measure(values), max(last - first, 20 * 365)
+        found[OFF_SCALE] = np.where(is_blank, np.nan, (days < first - reach) | (days > last + reach))
     return found
 
 # %% ../../nbs/internals/features/10_changes.ipynb #da4ff18c
@@ -145,12 +157,8 @@ class Drift:
     def alarm(self) -> str:
         """The columns that stop a file, in words; or "" if none does."""
         stops = self.columns.loc[self.columns["stops"], "change"]
-        verbs = {
-            BLANK: "is blank",
-            NEW: "holds categories that training never had",
-            OFF_SCALE: f"is {OFF_SCALE}",
-        }
-        named = [f"{name!r} {verbs[change]}" for name, change in stops.head(5).items()]
+        verbs = {NEW: "holds categories that training never had"}
+        named = [f"{name!r} {verbs.get(change, f'is {change}')}" for name, change in stops.head(5).items()]
         return ", and ".join(named + [f"{len(stops) - 5} more have changed"] * (len(stops) > 5))
 
     def __repr__(self) -> str:

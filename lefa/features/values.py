@@ -305,7 +305,8 @@ TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(
 def _meaning(value: str) -> str:
     if re.fullmatch(r"[-+]?\d{1,25}([.,]\d{1,2}|\.\d{3,25})?", value):
         return f"{Decimal(value.replace(',', '.')).normalize():f}"
-    return _spelling_key(value)
+    decomposed = unicodedata.normalize("NFKD", _spelling_key(value))
+    return re.sub(r"[\s_'’\u0300-\u036f]", "", decomposed)  # the last are accents
 
 
 def respelled(texts: Iterable[str], values: Collection[str]) -> dict[str, str]:
@@ -353,6 +354,13 @@ def strays_among(cells: Cells, unit: str) -> list[CellValue]:
     )
 
 # %% ../../nbs/internals/features/01_values.ipynb #46581f9c
+def _doubt_as_text(cells: Cells, shown: CellValue, doubt: str) -> None:
+    """A few values lose nothing as categories. Many would lose their order."""
+    if len(cells.known()) > 20:
+        raise cells.refusal(shown, doubt)
+    cells.context.warnings.append(f"{cells.name!r} holds {shown!r}, {doubt} It is read as text.")
+
+
 def check_for_strays(cells: Cells) -> None:
     """Say why a column that is largely numbers is not read as numbers, or refuse it."""
     known, context = cells.known(), cells.context
@@ -360,19 +368,19 @@ def check_for_strays(cells: Cells) -> None:
     fix = f"Set {cells.setting('number')} or 'category' to say which it is."
     if cells.name in context.lists:
         shown = next(value for value in known if re.search("[.,]", str(value)))
-        because = "is read as text because the other numbers have decimal points"
-        context.warnings.append(f"{cells.name!r} holds {shown!r}, and {because}. {fix}")
+        _doubt_as_text(cells, shown, f"though the other numbers have decimal points. {fix}")
     if len(currencies := sorted(filter(is_currency, set(units)))) > 1 and number_readings(numbers):
-        context.warnings.append(
-            f"{cells.name!r} mixes the currencies {first_few(currencies, 3)}, so it is read as text. "
-            f"Convert it to one, or confirm this with {cells.setting('category')}."
-        )
+        fix = f"Convert it to one, or keep it as text with {cells.setting('category')}."
+        _doubt_as_text(cells, known[0], f"and mixes the currencies {first_few(currencies, 3)}. {fix}")
     if not any(number_readings([number]) for number in numbers):
         return
     unit = Counter(units).most_common(1)[0][0]
     strays = strays_among(cells, unit if is_currency(unit) or unit == "%" else "")
     share = sum(cells.counts[value] for value in strays) / sum(cells.counts[value] for value in known)
-    if 0 < share <= 0.1 and len(known) - len(strays) > (10 if context.file else 50):
+    n_numbers = len(known) - len(strays)
+    if strays and (
+        (share <= 0.1 and n_numbers > (10 if context.file else 50)) or (len(strays) <= 3 and n_numbers > 50)
+    ):
         as_gap = "list it in missing=" if context.file else "make it missing"
         raise cells.refusal(
             strays[0],

@@ -10,6 +10,7 @@ import io
 import re
 import zipfile
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -265,6 +266,18 @@ def _choose_sheet(sheets: list[_Sheet], sheet: str | int | None, wanted: Sequenc
     )
 
 
+_NO_RESULT = re.compile(rb"\x06\0..(..)(..)..\x03\0{5}\xff\xff", re.DOTALL)  # a formula, its row and column
+
+
+def _mark_xls_formulas(stored: list[_StoredRow], content: bytes) -> None:
+    """Mark the formulas that have no result, in columns with nothing below their names."""
+    rows, heights = dict(stored), Counter(column for _, values in stored for column in values)
+    for place in _NO_RESULT.findall(content):
+        row, column = (int.from_bytes(part, "little") + 1 for part in place)
+        if heights[column] == 1 and row in rows:
+            rows[row].setdefault(column, _Uncalculated("(a formula)"))
+
+
 def read_excel(
     content: bytes, where: str, wanted: Sequence[str], header: HeaderHint, sheet: str | int | None = None
 ) -> RawTable:
@@ -272,7 +285,10 @@ def read_excel(
     with _decoding(where):
         kind, sheets = _sheets(content, where)
         chosen = _choose_sheet(sheets, sheet, wanted, where)
-        rows, merged = _lay_out(list(chosen.rows()), chosen.merged(), where)
+        stored = list(chosen.rows())
+        if kind == "xls":
+            _mark_xls_formulas(stored, content)
+        rows, merged = _lay_out(stored, chosen.merged(), where)
     table = cut_table(draw_outline(rows, header, wanted, where, merged))
     for name, cells in table.cells.items():
         lines = (n for n, cell in zip(table.lines or (), cells, strict=True) if type(cell) is _Uncalculated)

@@ -64,6 +64,21 @@ def test_mixed_currencies_warn(read):
         assert values(read(one_column(["$5", "€6"])).X["x"]) == ["$5", "€6"]
 
 
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([f"{'$€'[i % 2]}{i}.50" for i in range(30)], "mixes the currencies"),
+        ([f"{i},25" for i in range(30)], "other numbers have decimal points"),
+        ([f"{i}.5" if i % 4 else "(D)" for i in range(90)], r"'\(D\)'.*missing="),
+    ],
+)
+def test_many_amounts_are_never_turned_into_categories(read, cells, cause):
+    content = pd.DataFrame({"x": cells, "z": 0.5, "y": "a"}).to_csv(index=False)
+    with pytest.raises(ValueError, match=f"column 'x' holds .*{cause}.*types="):
+        read(content)
+    assert values(read(content, types={"x": "category"}).X["x"]) == cells
+
+
 def test_parquet_keeps_embeddings_and_the_order_of_classes(write):
     level = pd.Categorical(["low", "high"], ["low", "mid", "high"], ordered=True)
     frame = pd.DataFrame({"v": [[0.5, 1.0], [2.0, 1e-9]], "y": level})

@@ -10,17 +10,19 @@ import re
 import tracemalloc
 import warnings
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 import xlsxwriter
+import xlwt
 from pandas.testing import assert_frame_equal
 from scipy.io import savemat
 from tables import one_column, values, workbook
 
-from lefa import MajorityClassifier, load_dataset, predict_file, read_table
+from lefa import MajorityClassifier, load_dataset, make_report, predict_file, read_table
 from lefa.data.table import read_like
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -317,3 +319,32 @@ def test_a_formula_with_no_result_in_opendocument(read):
     )
     with pytest.raises(ValueError, match="row 3: column 'x' holds a formula"):
         read(zipped(**parts))
+
+
+def test_a_column_of_formulas_with_no_result_in_an_old_workbook(read):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Sheet")
+    for i, row in enumerate(
+        [["n", "twice", "spare", "y"], *([n, xlwt.Formula("A2*2"), "", "a"] for n in (1, 2))]
+    ):
+        for j, cell in enumerate(row):
+            sheet.write(i, j, cell)
+    book.save(file)
+    with pytest.raises(ValueError, match=r"row 2: column 'twice'.*never calculated"):
+        read(file.getvalue())
+    assert values(read(file.getvalue(), ignore="twice").X["n"]) == [1, 2]
+
+
+def test_huge_cells_are_read_in_threads_and_the_csv_modules_limit_stays(write):
+    limit, long = csv.field_size_limit(), "word " * 40_000 + "end"
+    path = write(f"note,y\n{long},a\nshort text,b\n")
+    with ThreadPoolExecutor(4) as pool:
+        notes = list(pool.map(lambda _: read_table(path, "y").X["note"].tolist(), range(8)))
+    assert notes == [[long, "short text"]] * 8 and csv.field_size_limit() == limit
+
+
+def test_an_arff_files_weights_count_in_its_report(write):
+    header = "@relation 'r: -C -1'\n@attribute x real\n@attribute y {a,b}\n@data\n"
+    rows = "".join(f"{i % 2}.5,a\n" if i % 3 else f"{i % 2}.5,b,{{18}}\n" for i in range(60))
+    report = make_report(write(header + rows, "t.arff"), methods="BR", folds=2, minutes=None, verbose=False)
+    assert report.scores.loc["Majority", "hamming"] == pytest.approx(18 * 20 / (18 * 20 + 40))

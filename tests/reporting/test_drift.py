@@ -58,30 +58,42 @@ def labelled(model, rows, **settings):
     return result, pd.read_csv(result.folder / "predictions.csv")
 
 
-@pytest.mark.parametrize("which", ["auto", "plain"])
 @pytest.mark.parametrize(
     "change",
     [
         {"mass": NEW["mass"] / 1000},
         {"mass": NEW["mass"] * 1000},
         {"mass": (NEW["mass"] / 1000).astype(str) + " kg"},
+        {"mass": NEW["mass"] * 2.2},
+        {"mass": NEW["mass"] / 2.2},
         {"mass": np.nan},
         {"town": np.nan},
         {"town": "UK-" + NEW["town"]},
     ],
 )
-def test_a_changed_column_that_the_model_leans_on_stops_the_file(change, which, request, tmp_path):
+def test_a_changed_column_that_the_model_leans_on_stops_the_file(change, plain, tmp_path):
     with pytest.raises(ValueError, match=f"new.csv.*{next(iter(change))!r}"):
-        labelled(request.getfixturevalue(which), NEW.assign(**change))
+        labelled(plain, NEW.assign(**change))
     assert not list(tmp_path.glob("out/*"))
 
 
-def test_one_setting_goes_on_and_promises_nothing(auto):
+def test_one_setting_goes_on_and_promises_nothing(auto, tmp_path):
+    with pytest.raises(ValueError, match="allow_drift=True"):
+        labelled(auto, NEW.assign(mass=NEW["mass"] / 1000), precision=0.9)
+    assert not list(tmp_path.glob("out/*"))
     result, table = labelled(auto, NEW.assign(mass=NEW["mass"] / 1000), allow_drift=True, precision=0.9)
     assert (
         "No accuracy can be promised" in str(result) and result.drift.reason == "'mass' is on another scale"
     )
     assert len(table) == len(NEW) and table["needs_review"].all()
+
+
+@pytest.mark.parametrize(("name", "lost"), [("level", 0), ("level", -1), ("day", pd.Timestamp("1970-01-01"))])
+def test_a_lost_column_may_be_filled_and_not_blank(name, lost):
+    X = pd.DataFrame({"level": TRAIN["mass"] - 2000, "day": TRAIN["sent"]})
+    model = BinaryRelevance(LogisticRegression()).fit(X, X > X.median())
+    assert model.drift(X.assign(**{name: lost})).columns.query("stops").index.tolist() == [name]
+    assert not model.drift(X.nsmallest(100, name)).columns["stops"].any()
 
 
 def test_a_pipeline_is_checked_too():

@@ -50,7 +50,6 @@ MODELS = {
 }
 
 
-@pytest.mark.xfail(reason="Auto's memory keeps rows and the index", strict=False)
 @pytest.mark.parametrize("name", MODELS)
 def test_nobody_is_named_in_a_saved_model(name, tmp_path):
     PEOPLE.to_csv(tmp_path / "people.csv", index=False)
@@ -62,7 +61,6 @@ def test_nobody_is_named_in_a_saved_model(name, tmp_path):
     assert found_in(tmp_path / "model.lefa", ["green", *SECRETS]) == ["green"]
 
 
-@pytest.mark.xfail(reason="Auto's memory keeps rows and the index", strict=False)
 @pytest.mark.parametrize("name", ["format_2/auto", "format_3/auto", "format_3/kram"])
 def test_an_old_model_loses_its_raw_rows_when_it_is_saved_again(name, tmp_path):
     lefa.save(loaded(FOLDER / f"{name}.lefa"), tmp_path / "model.lefa")
