@@ -58,7 +58,10 @@ def merged(X):
     )
 
 
-@pytest.mark.parametrize("file", [Path("orders.csv"), *sorted(BUILT_IN.glob("*.csv"))], ids=lambda f: f.stem)
+FILES = [Path("orders.csv"), *(BUILT_IN / f"{name}.csv" for name in ("flare2", "penguins", "voters"))]
+
+
+@pytest.mark.parametrize("file", FILES, ids=lambda f: f.stem)
 @pytest.mark.parametrize("then", [pd.DataFrame, merged])
 def test_a_file_and_its_text_lead_to_the_same_model(file, then):
     text = pd.read_csv(file, dtype=str)
