@@ -249,6 +249,7 @@ def holdout_units(X: Any, kinds: Sequence[str], groups: ArrayLike | None = None)
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #9f73b116
 FEWEST_TIMES = 3  # one to train on, and one to test on in each of two folds
+_WHEN = re.compile(r"date|time|\b(day|dt|ts|at|on)\b")
 _BIRTH = re.compile(r"birth|\b(born|dob)\b")
 
 
@@ -259,9 +260,12 @@ def _dates(column: pd.Series) -> pd.Series:
 
 def find_times(X: pd.DataFrame, kinds: Sequence[str]) -> pd.Series | None:
     """The column that dates the rows, if there is one."""
-    named = [
-        at for at, kind in enumerate(kinds) if kind == "date" and not _BIRTH.search(_words(X.columns[at]))
-    ]
-    dates = [_dates(X.iloc[:, at]).rename(X.columns[at]) for at in named]
+    dates = []
+    for at, (name, kind) in enumerate(zip(X.columns, kinds, strict=True)):
+        if kind == "date" and not _BIRTH.search(_words(name)):
+            dates.append(_dates(X.iloc[:, at]).rename(name))
+        elif kind == "number" and _WHEN.search(_words(name)) and not _BIRTH.search(_words(name)):
+            numbers = pd.to_numeric(X.iloc[:, at], errors="coerce")
+            dates += [numbers] if numbers.min() > 19_000_000 else []
     usable = [one for one in dates if one.count() >= 0.8 * len(one) and one.nunique() >= FEWEST_TIMES]
     return max(usable, key=pd.Series.count, default=None)
