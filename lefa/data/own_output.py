@@ -55,3 +55,11 @@ def reading_for_output(reading: Mapping[str, Any], names: Collection[str]) -> Ma
         elif present.isdisjoint(f"{name}: {item}" for item in rule.get("items", ())):
             columns[name] = rule
     return {**reading, "columns": columns}
+
+# %% ../../nbs/internals/data/07_own_output.ipynb #46135fdb
+def refuse_completed(names: Iterable[str], targets: Iterable[str], where: str) -> None:
+    if marks := [found[0] for found in match_names([f"{t}_drawn" for t in targets], names).values() if found]:
+        raise ValueError(
+            f"{where} is a completed copy: {marks[0]!r} marks labels that were drawn at random. "
+            "Learn from the file that has the gaps. If that column is your own, rename it."
+        )

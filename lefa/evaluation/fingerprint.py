@@ -14,6 +14,7 @@ import site
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from functools import cache, cached_property
 from importlib import import_module, metadata
 from importlib.util import find_spec, resolve_name
@@ -128,7 +129,8 @@ def _function_definition(function: FunctionType) -> list[object]:
     return [code, function.__defaults__, function.__kwdefaults__, parts]
 
 # %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #25187911
-_STATELESS = (type(threading.Lock()), type(threading.RLock()), SimpleQueue)  # no result depends on them
+# No result depends on these.
+_STATELESS = (type(threading.Lock()), type(threading.RLock()), SimpleQueue, ContextVar)
 _WRAPPERS = (staticmethod, classmethod, type(cache(len)))
 
 

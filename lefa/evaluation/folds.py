@@ -109,7 +109,8 @@ class _OnLabels:
             extra = fit_arguments(estimator, data, labelled)
             if argument and split.validation is not None:
                 extra["X_val"], extra[argument] = self._known(X_val, split.validation, targets)
-            self.models.append(clone(estimator).fit(*self._known(X, split.train, targets), **extra))
+            with known_to_be_classes():
+                self.models.append(clone(estimator).fit(*self._known(X, split.train, targets), **extra))
 
     def _known(self, X: Any, rows: np.ndarray, targets: slice | int) -> tuple[Any, Any]:
         y = self.data.Y.iloc[rows, targets]
@@ -150,7 +151,6 @@ class Outcome:
     other_code: bool = False  # the process that ran it had other code than the key describes
 
 # %% ../../nbs/internals/evaluation/05_folds.ipynb #1c1ccdd5
-@known_to_be_classes()
 def _fit_and_predict(estimator: Any, data: FoldData, split: Split, probabilities: bool) -> Outcome:
     wall, cpu = time.perf_counter(), time.process_time()
     X_train, X_test, *X_val = _features(data, split, prepare=not takes_tables(estimator))

@@ -11,11 +11,13 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import chain
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
@@ -37,6 +39,7 @@ from lefa.reporting.predictions import (
     read_for,
     write_summary,
 )
+from .review import DoubtfulRows, aids_for, completed_copy, to_correct
 from .sections import confusion_matrices, opening_section, opening_text
 from .study import collect_cautions
 from .verdict import METRIC_WORDS
@@ -47,24 +50,40 @@ from .workbook import open_workbook
 _Writer = Callable[[Prediction], Any]
 
 
-@contextmanager
-def _csv_file(path: Path, first: Prediction) -> Iterator[_Writer]:
-    dialect = first.piece.data.reading["dialect"]
-    is_text = dialect["format"] == "csv"
+def _add_to_csv(path: Path, table: pd.DataFrame, dialect: dict[str, Any]) -> None:
+    is_text, is_new = dialect["format"] == "csv", not path.exists()
     options = {"sep": dialect["delimiter"] if is_text else ",", "index": False, "lineterminator": "\r\n"}
     options["decimal"] = dialect["decimal"] if is_text else "."
-    encoding = "utf-8" if dialect.get("encoding") == "utf-8" else "utf-8-sig"
-    with path.open("w", encoding=encoding, newline="") as file:
-        guard_table(first.table[:0]).to_csv(file, **options)
-        yield lambda prediction: guard_table(prediction.table).to_csv(file, header=False, **options)
+    encoding = "utf-8-sig" if is_new and dialect.get("encoding") != "utf-8" else "utf-8"
+    with path.open("a", encoding=encoding, newline="") as file:
+        guard_table(table).to_csv(file, header=is_new, **options)
 
 
 @contextmanager
-def _workbook_file(path: Path, first: Prediction) -> Iterator[_Writer]:
+def _csv_file(path: Path, first: Prediction) -> Iterator[_Writer]:
+    yield lambda prediction: _add_to_csv(path, prediction.table, first.piece.data.reading["dialect"])
+
+
+@contextmanager
+def _copies(path: Path, first: Prediction) -> Iterator[_Writer]:
+    dialect = first.piece.data.reading["dialect"]
+    decimal = dialect["decimal"] if dialect["format"] == "csv" else "."
+
+    def add(prediction: Prediction) -> None:
+        assert prediction.found is not None
+        for number, drawn in enumerate(prediction.found.draws, 1):
+            copy = completed_copy(prediction, drawn, decimal)
+            _add_to_csv(path.with_name(path.name.replace("*", str(number))), copy, dialect)
+
+    yield add
+
+
+@contextmanager
+def _workbook_file(model: Any, path: Path, first: Prediction) -> Iterator[_Writer]:
     dialect = first.piece.data.reading["dialect"]
     decimal = dialect["decimal"] if dialect["format"] in ("csv", "arff") else None
-    with open_workbook(path, first.table, decimal) as add_rows:
-        yield lambda prediction: add_rows(prediction.table)
+    with open_workbook(path, to_correct(first), decimal, aids_for(model, first)) as add_rows:
+        yield lambda prediction: add_rows(to_correct(prediction))
 
 # %% ../../nbs/internals/reporting/12_predict.ipynb #5428b392
 _MOST_WORKBOOK_CELLS = 3_000_000
@@ -87,28 +106,20 @@ def _parquet_file(path: Path, first: Prediction) -> Iterator[_Writer]:
         yield lambda prediction: file.write_table(with_answers(prediction))
 
 
-def _files_for(first: Prediction) -> dict[str, Any]:
+def _files_for(model: Any, first: Prediction, wishes: Wishes) -> dict[str, Any]:
     """The function that opens each file to write, by the file's name."""
-    n_rows, n_columns = first.piece.file_rows, first.table.shape[1]
+    n_rows, n_columns = first.piece.file_rows, to_correct(first).shape[1]
     files: dict[str, Any] = {"predictions.csv": _csv_file}
     if first.piece.stored is not None:
         files["predictions.parquet"] = _parquet_file
     excel_can = n_rows <= _MOST_WORKBOOK_ROWS and n_columns <= _MOST_WORKBOOK_COLUMNS
-    if excel_can and n_rows * n_columns <= _MOST_WORKBOOK_CELLS:
-        files[_WORKBOOK_FILE] = _workbook_file
+    if excel_can and n_rows * first.table.shape[1] <= _MOST_WORKBOOK_CELLS:
+        files[_WORKBOOK_FILE] = partial(_workbook_file, model)
+    if wishes.draws:
+        files["completed_*.csv"] = _copies
     return files
 
 # %% ../../nbs/internals/reporting/12_predict.ipynb #a9a1ab37
-def _preview_section(prediction: Prediction, most: int = 8) -> Section:
-    """The answers for the first rows."""
-    labels, confidences = prediction.labels.head(most), prediction.confidences.head(most)
-    rows = [
-        [(label, None if pd.isna(p) else p) for label, p in zip(its_labels, its_confidences, strict=True)]
-        for its_labels, its_confidences in zip(labels.to_numpy(), confidences.to_numpy(), strict=True)
-    ]
-    return Section("preview.html", targets=list(labels), rows=rows)
-
-
 def _checked_section(tally: Tally, first: Prediction) -> Section:
     """How the answers compare with the file's own labels."""
     scores = {METRIC_WORDS[name].heading: score for name, score in tally.scores().items()}
@@ -136,13 +147,17 @@ def _after_the_last(predictions: Iterable[Prediction], folder: Path) -> Iterator
 class _Run:
     """The labelling of one file. The first piece is labelled at once, so that most mistakes show early."""
 
-    def __init__(self, model: Any, data: Any, wishes: Wishes, trusted: list[str], reading: dict) -> None:
+    def __init__(
+        self, model: Any, data: Any, wishes: Wishes, trusted: list[str], reading: dict, seed: int
+    ) -> None:
         with collect_cautions() as self.cautions:
             model, self.model_file = open_model(model, wishes, trusted)
             self.watch, pieces = Watch(model, self.model_file, trusted), read_for(model, data, **reading)
-            self.predictions = (predict_piece(model, one, wishes, bool(self.watch.outlook)) for one in pieces)
+            look, rng = bool(self.watch.outlook), np.random.RandomState(seed)
+            self.predictions = (predict_piece(model, one, wishes, look, rng) for one in pieces)
             self.first = next(self.predictions)
-        self.tally, self.files, self.name = Tally(model, wishes), _files_for(self.first), Path(data).name
+        self.tally, self.files = Tally(model, wishes), _files_for(model, self.first, wishes)
+        self.name, self.doubtful = Path(data).name, DoubtfulRows(model)
 
     def _counted(self, progress: tqdm, allow_drift: bool) -> Iterator[Prediction]:
         progress.total = self.first.piece.file_rows
@@ -167,7 +182,7 @@ class _Run:
             for last in _after_the_last(predictions, folder) if precision else predictions:
                 if precision:
                     self.tally.n_to_review += last.review(self.watch.least_confidence(self.drift, precision))
-                for write in writers:
+                for write in [*writers, self.doubtful.add]:
                     write(last)
         self.cautions = [*dict.fromkeys(self.cautions + later), *label_cautions(self.tally)]
         self.summary = [
@@ -186,14 +201,16 @@ class _Run:
                 f"It was read in pieces. Any other notes are on its last {len(last.labels):,} rows.",
                 *notes,
             ]
+        facts = {"n_to_review": self.tally.n_to_review, "wishes": self.tally.wishes}
         sections = [
             opening_section(self.summary, self.cautions),
-            Section("new_file.html", notes=notes),
-            _preview_section(self.first),
+            Section("review.html", rows=self.doubtful.rows, files=list(self.files), **facts),
         ]
         if self.tally.n_scored:
             sections.append(_checked_section(self.tally, self.first))
-        return Page(f"Predictions for {last.piece.data.name}", sections)
+        return Page(
+            f"Predictions for {last.piece.data.name}", [*sections, Section("new_file.html", notes=notes)]
+        )
 
 # %% ../../nbs/internals/reporting/12_predict.ipynb #fe34d3f3
 class PredictedFile:
@@ -223,6 +240,8 @@ def predict_file(
     precision: float | None = None,
     top_k: int | None = None,
     explain: bool = False,
+    draws: int | None = None,
+    seed: int = 0,
     allow_drift: bool = False,
     output: str | os.PathLike[str] = "out",
     trusted: str | Iterable[str] = (),
@@ -239,8 +258,9 @@ def predict_file(
     The file is read as the model's training file was. Its cells come back as they were written, with
     the columns ``<target>_predicted`` and ``<target>_confidence`` added, and the whole row's as
     ``row_confidence``. A large CSV or Parquet file is never in memory whole. In ``predictions.csv``,
-    text that a spreadsheet would run gets a leading apostrophe, which `read_table` takes off. In Jupyter,
-    the result shows as a page about the predictions.
+    text that a spreadsheet would run gets a leading apostrophe, which `read_table` takes off. The
+    workbook has a drop-down to correct each label in, and `make_report` learns from those corrections. In
+    Jupyter, the result shows as a page with the doubtful rows.
 
     Parameters
     ----------
@@ -251,7 +271,7 @@ def predict_file(
         A file with the model's feature columns, in any order, or a name for `load_dataset`. Any labels
         that it has are scored against.
     use_known : bool, default=False
-        Keep the labels that the file has, and use them to predict the rest. This and the next three
+        Keep the labels that the file has, and use them to predict the rest. This and the next four
         need an Auto model, or the folder of a report that had Auto among its methods.
     precision : float between 0 and 1, optional
         Add the columns ``needs_review`` and ``unsure_of``, which mark the labels that Auto can't give
@@ -261,6 +281,11 @@ def predict_file(
         and so on.
     explain : bool, default=False
         Add ``<target>_reasons``: the values and words that speak most for each label. It is slow.
+    draws : int, optional
+        Also write this many completed copies, ``completed_1.csv`` and so on, in which each missing label is
+        drawn at random and marked in ``<target>_drawn``. Count shares in these. It sets `use_known`.
+    seed : int, default=0
+        The seed of the draws.
     allow_drift : bool, default=False
         Label the file even if a column that the model leans on has plainly changed: it is blank, on
         another scale, or full of new categories.
@@ -302,8 +327,10 @@ def predict_file(
     """
     for setting, value in {"use_known": use_known, "explain": explain, "allow_drift": allow_drift}.items():
         check_choice(setting, value, [True, False])
-    if top_k is not None:
-        check_count("top_k", top_k)
+    for setting, count in {"top_k": top_k, "draws": draws}.items():
+        if count is not None:
+            check_count(setting, count)
+    check_count("seed", seed, least=0)
     if precision is not None and not (isinstance(precision, Real) and 0 < precision < 1):
         raise ValueError(f"precision must be a number between 0 and 1, such as 0.95, not {precision!r}.")
     if not isinstance(data, str | os.PathLike):
@@ -319,7 +346,8 @@ def predict_file(
     reading |= {"encoding": encoding, "header": header, "day_first": day_first}
     model = parent / "latest" if model is None else model
     with tqdm(desc="Labelling", unit=" rows", leave=False, disable=not verbose) as progress:
-        run = _Run(model, data, Wishes(use_known, precision, top_k, explain), as_names(trusted), reading)
+        wishes = Wishes(use_known or bool(draws), precision, top_k, explain, draws)
+        run = _Run(model, data, wishes, as_names(trusted), reading, seed)
         name = f"{run.first.piece.data.name[:_LONGEST_NAME]}-predictions"
         folder = publish(parent, name, lambda draft: run.write(draft, progress, allow_drift))
     paths = "\n".join(f"Wrote {Path(output) / folder.name / file}" for file in [*run.files, _PAGE_FILE])

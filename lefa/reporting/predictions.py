@@ -22,6 +22,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..auto.classifier import Answers, AutoMDCClassifier, answer
 from ..core.files import output_path
 from ..core.names import first_few, name_key, plural
+from ..core.targets import split_blocks
 from ..data.datasets import load_dataset
 from ..data.reading import reading_to_predict, used_columns
 from ..features.changes import Drift
@@ -42,6 +43,7 @@ class Wishes:
     precision: float | None = None
     top_k: int | None = None
     explain: bool = False
+    draws: int | None = None
 
 
 def _model_file(path: str | os.PathLike[str]) -> Path:
@@ -69,8 +71,8 @@ def open_model(model: Any, wishes: Wishes, trusted: Sequence[str]) -> tuple[Any,
         return model, file
     if file is None or file.name != MODEL_FILE or not file.with_name(AUTO_FILE).is_file():
         raise ValueError(
-            f"{asked[0]} needs an Auto model, but {what}. Give the folder of a report that had Auto "
-            f"among its methods, or leave {asked[0]} out."
+            f"{asked[-1]} needs an Auto model, but {what}. Give the folder of a report that had Auto "
+            f"among its methods, or leave {asked[-1]} out."
         )
     return load(file.with_name(AUTO_FILE), trusted), file.with_name(AUTO_FILE)
 
@@ -113,16 +115,25 @@ def _named(model: Any, predicted: Any) -> pd.DataFrame:
     return labels if is_named else labels.set_axis(model.reading_["targets"], axis=1)
 
 
-def _confidences(model: Any, X: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
-    """The probabilities (n, d) of any model's predicted labels, or NaN if it has none."""
-    confidences = pd.DataFrame(np.nan, labels.index, labels.columns)
-    if hasattr(model, "predict_proba"):
-        proba, classes = model.predict_proba(X), model.classes_
-        pairs = zip(proba, classes, strict=True) if isinstance(proba, list) else [(proba, classes)]
-        for target, (table, names) in zip(labels, pairs, strict=True):
-            chosen = pd.Index(names, dtype=object).get_indexer(labels[target])
-            confidences[target] = table[np.arange(len(X)), chosen]
-    return confidences
+def classes_of(model: Any) -> list[Any]:
+    """Each target's classes; none if the model doesn't say."""
+    classes = getattr(model, "classes_", [])
+    return classes if isinstance(classes, list) else [classes]
+
+
+def _confidences(model: Any, proba: Any, labels: pd.DataFrame) -> tuple[pd.DataFrame, ...]:
+    """The probabilities (n, d) of the labels, the runners-up, and theirs. Without `proba`, all are NaN."""
+    parts: list[dict[str, Any]] = [{}, {}, {}]
+    if proba is not None:
+        rows, tables = np.arange(len(labels)), proba if isinstance(proba, list) else [proba]
+        for target, table, classes in zip(labels, tables, classes_of(model), strict=True):
+            names, others = pd.Index(classes, dtype=object), table.copy()
+            chosen = names.get_indexer(labels[target])
+            others[rows, chosen] = 0
+            values = table[rows, chosen], names.to_numpy()[others.argmax(axis=1)], others.max(axis=1)
+            for part, own in zip(parts, values, strict=True):
+                part[target] = own
+    return tuple(pd.DataFrame(part, labels.index).reindex(columns=labels.columns) for part in parts)
 
 
 def _unseen(model: Any, Y: pd.DataFrame) -> pd.DataFrame:
@@ -175,7 +186,7 @@ def _reason_columns(model: Any, X: pd.DataFrame, known: Any, labels: pd.DataFram
     return columns
 
 # %% ../../nbs/internals/reporting/08_predictions.ipynb #5cb745e6
-def _under_free_names(cells: pd.DataFrame, kinds: list[dict[str, Any]]) -> pd.DataFrame:
+def under_free_names(cells: pd.DataFrame, kinds: list[dict[str, Any]]) -> pd.DataFrame:
     """The columns of all the `kinds`, under names that are like none in `cells`."""
     taken, added = {name_key(str(name)) for name in cells.columns}, dict[str, Any]()
     for columns in kinds:
@@ -193,8 +204,10 @@ class Prediction:
     piece: Piece
     labels: pd.DataFrame
     confidences: pd.DataFrame
+    runners_up: list[pd.DataFrame]  # the next likeliest classes, and their probabilities
     added: pd.DataFrame  # the new columns
     found: Answers | None  # if the model is Auto
+    is_unsure: np.ndarray | None = None  # (n, d), once it is reviewed
 
     @property
     def table(self) -> pd.DataFrame:
@@ -204,24 +217,30 @@ class Prediction:
     def review(self, least: np.ndarray) -> int:
         """Also mark the labels below their target's `least` confidence. Return how many rows need review."""
         assert self.found is not None
-        columns = _review_columns(self.found.is_sure & ~(self.found.signs.confidence < least), self.labels)
+        self.is_unsure = ~self.found.is_sure | (self.found.signs.confidence < least)
+        columns = _review_columns(~self.is_unsure, self.labels)
         for at, column in enumerate(columns.values(), start=2 * self.labels.shape[1] + 1):
             self.added[self.added.columns[at]] = column
         return int(columns["needs_review"].sum())
 
 
-def predict_piece(model: Any, piece: Piece, wishes: Wishes, look: bool = False) -> Prediction:
+def predict_piece(
+    model: Any, piece: Piece, wishes: Wishes, look: bool = False, rng: Any = None
+) -> Prediction:
     """The model's answers for the rows of `piece`. `look` asks Auto for signs of drift too."""
     X, Y, known, found = piece.data.X, piece.data.Y, None, None
     if wishes.use_known and Y.notna().any(axis=None):
         known = Y.astype(object).mask(_unseen(model, Y))
     if isinstance(model, AutoMDCClassifier):
-        found = answer(model, X, known, precision=wishes.precision, look=look, k=wishes.top_k or 0)
+        more = {"k": wishes.top_k or 0, "draws": wishes.draws or 0, "random_state": rng}
+        found = answer(model, X, known, precision=wishes.precision, look=look, **more)
         labels, whole = _named(model, found.labels), pd.Series(found.decided.row_confidence, X.index)
-        confidences = pd.DataFrame(found.decided.confidence, labels.index, labels.columns)
+        proba = split_blocks(found.decided.proba, model.n_classes_)
+        confidences, *runners_up = _confidences(model, list(proba), labels)
     else:
         labels = _named(model, model.predict(X))
-        confidences = _confidences(model, X, labels)
+        proba = model.predict_proba(X) if hasattr(model, "predict_proba") else None
+        confidences, *runners_up = _confidences(model, proba, labels)
         whole = confidences.prod(axis=1, skipna=False)
     if known is not None:  # a class that the model never met comes back as it was given
         unseen = _unseen(model, Y).reindex(columns=labels.columns, fill_value=False)
@@ -239,7 +258,7 @@ def predict_piece(model: Any, piece: Piece, wishes: Wishes, look: bool = False) 
         kinds.append(_top_columns(found.top, wishes.top_k, typed))
     if wishes.explain:
         kinds.append(_reason_columns(model, X, known, labels))
-    return Prediction(piece, labels, confidences, _under_free_names(piece.cells, kinds), found)
+    return Prediction(piece, labels, confidences, runners_up, under_free_names(piece.cells, kinds), found)
 
 # %% ../../nbs/internals/reporting/08_predictions.ipynb #ba1fe43d
 _MANY_SEEN = 0.1  # the share of training rows among the scored ones that earns a warning
@@ -317,8 +336,8 @@ def label_cautions(tally: Tally) -> list[str]:
 def _about_the_model(model: Any, file: Path | None, n_rows: int, drift: Drift) -> list[str]:
     """The headline, and where the model came from."""
     record, sentences = getattr(model, "report_", {}), []
-    if file is not None:
-        sentences.append(f"The model is {file.parent.name}/{file.name}.")
+    source = "" if file is None else f", from {file.parent.name}/{file.name}"
+    sentences.append(f"It is {record.get('method', type(model).__name__)}{source}.")
     if drift.reason:
         sentences.append(f"No accuracy can be promised on this file: {drift.reason}.")
     elif drift.expected_accuracy is not None:
@@ -328,8 +347,8 @@ def _about_the_model(model: Any, file: Path | None, n_rows: int, drift: Drift) -
     elif record:
         claim = METRIC_WORDS[record["metric"]].claim.format(record["score"])
         sentences.append(f"By its report, on rows like its training rows it {claim}.")
-    headline = f"{record.get('method', type(model).__name__)} labelled {plural(n_rows, 'row')}."
-    return [headline, " ".join(sentences)] if sentences else [headline]
+    headline = f"The model labelled {plural(n_rows, 'row')}."
+    return [headline, " ".join(sentences)]
 
 
 def write_summary(tally: Tally, file: Path | None, drift: Drift) -> list[str]:

@@ -25,7 +25,7 @@ from ..core.names import as_names, find_columns, first_few, name_key, plural
 from ..core.targets import TargetCoder
 from ..data.dataset import Dataset
 from ..data.datasets import DATASET_NAMES, known_name, load_dataset
-from ..data.own_output import added_columns, added_note
+from ..data.own_output import added_columns, added_note, refuse_completed
 from ..data.table import read_table
 from ..evaluation.parsing import as_list
 from ..features.holdout import Links, find_links, find_times, is_named_as_identifier
@@ -146,6 +146,8 @@ def _open_all(
     names = [table.reading.get("file", table.name) for table in tables]
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
+    for table, name in zip(tables, names, strict=True):
+        refuse_completed(table.X, first.Y, name)
     return stack(tables, names), places_of(tables, names)
 
 # %% ../../nbs/internals/reporting/03_study.ipynb #c4690cab

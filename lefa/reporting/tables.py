@@ -18,7 +18,7 @@ import pandas as pd
 
 from ..core.names import first_few, match_names, plural
 from ..data.dataset import Dataset
-from ..data.own_output import added_columns, added_note
+from ..data.own_output import added_columns, added_note, refuse_completed
 from ..data.reading import reading_of
 from ..data.table import convert_like, open_like
 
@@ -27,6 +27,7 @@ def read_later(path: str | os.PathLike[str], first: Dataset, day_first: bool | N
     """Those of the first table's columns that a later file has."""
     path, reading = Path(path).expanduser(), reading_of(first)
     table = open_like(path, reading, None)
+    refuse_completed(table.cells, reading["targets"], path.name)
     if added := added_columns(table.cells, reading["targets"]):
         table.notes.append(added_note(added, path.name))
     shared = [name for name, found in match_names(reading["columns"], table.cells).items() if found]

@@ -14,8 +14,9 @@ import shutil
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -23,7 +24,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_col_to_name, xl_range
+from xlsxwriter.utility import xl_col_to_name, xl_range, xl_range_abs
 
 # %% ../../nbs/internals/reporting/13_workbook.ipynb #f5e2880b
 _LONGEST_TEXT = 32_767
@@ -48,10 +49,11 @@ _LONGEST_NUMBER = 11  # characters; a longer number would show as 1.2E+11
 _PLAIN_NUMBER = re.compile(r"(?!-0\Z)-?(?:0|[1-9][0-9]*)(?:([.,])[0-9]*[1-9])?")
 _DAY_ZERO, _DAY = datetime.datetime(1899, 12, 30), datetime.timedelta(days=1)
 _FIRST_YEAR = 1901  # spreadsheets disagree on the calendar before it
-_STYLES = [{"bold": True}] + [
+_STYLES: list[dict[str, object]] = [{"bold": True}] + [
     {"num_format": form} for form in ["yyyy-mm-dd h:mm:ss", "yyyy-mm-dd", "h:mm:ss", "[h]:mm:ss"]
 ]
-_BOLD, _MOMENT, _DATE, _TIME, _DURATION = range(1, len(_STYLES) + 1)
+_STYLES.append({"num_format": "@", "bg_color": "#DDEBF7"})  # as text, so that a chosen 007 stays 007
+_BOLD, _MOMENT, _DATE, _TIME, _DURATION, _TO_FILL = range(1, len(_STYLES) + 1)
 
 
 def _time_cell(value: datetime.date | datetime.time | datetime.timedelta) -> str:
@@ -87,8 +89,11 @@ def _cell(value: object, decimal: str | None) -> str:
     return _text_cell(value)
 
 # %% ../../nbs/internals/reporting/13_workbook.ipynb #549184a7
-def _column(column: pd.Series, decimal: str | None) -> list[str]:
+def _column(column: pd.Series, decimal: str | None, is_to_fill: bool = False) -> list[str]:
     """Each cell's XML."""
+    if is_to_fill:
+        blank = f' s="{_TO_FILL}"/>'
+        return [blank if cell == "/>" else cell for cell in _column(column, decimal)]
     if column.dtype == object and infer_dtype(column) != "string":  # else True would equal 1
         return [_cell(value, decimal) for value in column]
     places, distinct = pd.factorize(column, use_na_sentinel=False)
@@ -100,6 +105,45 @@ def _rows(columns: Sequence[Sequence[str]], first: int) -> Iterator[bytes]:
     cells = "".join(f'<c r="{xl_col_to_name(j)}{{0}}"{{{j + 1}}}' for j in range(len(columns)))
     fill = f'<row r="{{0}}">{cells}</row>'.format
     return (fill(str(n), *row).encode() for n, row in enumerate(zip(*columns, strict=True), first))
+
+# %% ../../nbs/internals/reporting/13_workbook.ipynb #1749e6e9
+@dataclass(eq=False)
+class Aids:
+    """What helps a reviewer. Columns are named by their positions."""
+
+    choices: Mapping[int, Sequence[str]] = field(default_factory=dict)  # the columns to fill, with classes
+    predicted: Sequence[int] = ()
+    confidences: Sequence[int] = ()
+    flag: int | None = None  # the column that is true in the rows to review
+    key: Sequence[tuple[str, str]] = ()
+
+
+def _add_aids(book: Workbook, aids: Aids, n_rows: int) -> None:
+    sheet, key, lists = book.worksheets()[0], book.add_worksheet("key"), book.add_worksheet("classes")
+    key.set_column(0, 0, 26, book.add_format({"bold": True, "valign": "top"}))
+    key.set_column(1, 1, 90, book.add_format({"text_wrap": True, "valign": "top"}))
+    for i, line in enumerate(aids.key):
+        key.write_row(i, 0, line)
+    lists.hide()
+    for at, (j, classes) in enumerate(aids.choices.items()):
+        for i, name in enumerate(classes):
+            lists.write_string(i, at, name)
+        source = f"=classes!{xl_range_abs(0, at, max(len(classes) - 1, 0), at)}"
+        new = {"error_type": "warning", "error_message": "The model has no such class. Is it a new one?"}
+        sheet.data_validation(1, j, n_rows, j, {"validate": "list", "source": source, **new})
+    for j in aids.predicted:
+        advice = "Leave the prediction as it is. Choose the right class in the target's own column."
+        sheet.data_validation(
+            1, j, n_rows, j, {"validate": "custom", "value": "=FALSE", "error_message": advice}
+        )
+    for j in aids.confidences:
+        ends = {"min_type": "num", "min_value": 0.5, "max_type": "num", "max_value": 1}
+        scale = {"type": "2_color_scale", "min_color": "#F4B183", "max_color": "#FFFFFF", **ends}
+        sheet.conditional_format(1, j, n_rows, j, scale)
+    if aids.flag is not None:
+        tint = {"type": "formula", "format": book.add_format({"bg_color": "#FFE699"})}
+        for j in {0, aids.flag, *aids.predicted}:
+            sheet.conditional_format(1, j, n_rows, j, tint | {"criteria": f"=${xl_col_to_name(aids.flag)}2"})
 
 # %% ../../nbs/internals/reporting/13_workbook.ipynb #57f8a1f2
 _SHEET = "xl/worksheets/sheet1.xml"
@@ -115,7 +159,7 @@ def _widths(table: pd.DataFrame) -> list[int]:
     ]
 
 
-def _empty_workbook(widths: Sequence[int], n_rows: int) -> zipfile.ZipFile:
+def _empty_workbook(widths: Sequence[int], n_rows: int, aids: Aids | None) -> zipfile.ZipFile:
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet("predictions")
@@ -125,11 +169,13 @@ def _empty_workbook(widths: Sequence[int], n_rows: int) -> zipfile.ZipFile:
             sheet.set_column(j, j, width)
         for j, style in enumerate(_STYLES):  # styles are numbered from 1, in the order of their first use
             sheet.write_blank(0, j, None, book.add_format(style))
+        if aids is not None:
+            _add_aids(book, aids, n_rows)
     return zipfile.ZipFile(content)
 
 
-def _save(path: Path, rows: IO[bytes], widths: Sequence[int], n_rows: int) -> None:
-    empty = _empty_workbook(widths, n_rows)
+def _save(path: Path, rows: IO[bytes], widths: Sequence[int], n_rows: int, aids: Aids | None) -> None:
+    empty = _empty_workbook(widths, n_rows, aids)
     head, tail = re.split("(?<=<sheetData>).*(?=</sheetData>)", empty.read(_SHEET).decode())
     head = re.sub('(?<=<dimension ref=")[^"]*', xl_range(0, 0, n_rows, len(widths) - 1), head)
     is_huge = rows.tell() > 2**30
@@ -146,17 +192,21 @@ def _save(path: Path, rows: IO[bytes], widths: Sequence[int], n_rows: int) -> No
 # %% ../../nbs/internals/reporting/13_workbook.ipynb #00f0ab21
 @contextmanager
 def open_workbook(
-    path: Path, first: pd.DataFrame, decimal: str | None
+    path: Path, first: pd.DataFrame, decimal: str | None, aids: Aids | None = None
 ) -> Iterator[Callable[[pd.DataFrame], None]]:
     """Yield a function that adds a table's rows to a new workbook, whose columns are laid out for `first`."""
-    n_rows = 0
+    n_rows, choices = 0, {} if aids is None else aids.choices
 
     def add_rows(table: pd.DataFrame) -> None:
         nonlocal n_rows
-        rows.writelines(_rows([_column(column, decimal) for _, column in table.items()], n_rows + 2))
+        columns = [_column(column, decimal, j in choices) for j, (_, column) in enumerate(table.items())]
+        rows.writelines(_rows(columns, n_rows + 2))
         n_rows += len(table)
 
     with tempfile.TemporaryFile(dir=path.parent) as rows:
         rows.writelines(_rows([[_text_cell(str(name), _BOLD)] for name in first.columns], 1))
         yield add_rows
-        _save(path, rows, _widths(first), n_rows)
+        widths = _widths(first)
+        for j, classes in choices.items():
+            widths[j] = min(_WIDEST, max(widths[j], *(len(name) + _FILTER_BUTTON for name in [*classes, ""])))
+        _save(path, rows, widths, n_rows, aids)

@@ -6,10 +6,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 
-from lefa import BinaryRelevance, load, load_dataset, make_report, predict_file, read_table
+from lefa import AutoMDCClassifier, BinaryRelevance, load, load_dataset, make_report, predict_file, read_table
 from lefa.auto import task
-from lefa.reporting import trial
+from lefa.reporting import pieces, trial
+from lefa.reporting.command import main
 from lefa.reporting.study import prepare_study
 
 QUICK = {"methods": "BR", "folds": 2, "minutes": None, "verbose": False}
@@ -32,6 +34,123 @@ def tickets(n, topics=tuple(TOPICS), seed=0):
 
 def words_of(thing):
     return " ".join(html.unescape(re.sub("<.*?>", "", str(thing))).split())
+
+
+def drop_downs(book):
+    """By column's name: its number, and the classes that it offers."""
+    sheet, found = book["predictions"], {}
+    for rule in sheet.data_validations.dataValidation:
+        if rule.type == "list":
+            (cells,), (name, source) = rule.sqref.ranges, rule.formula1.split("!")
+            assert (cells.min_row, cells.max_row) == (2, sheet.max_row)
+            offered = np.ravel(book[name][source.replace("$", "")])
+            assert {cell.data_type for cell in offered} == {"s"}
+            found[sheet.cell(1, cells.min_col).value] = cells.min_col, [cell.value for cell in offered]
+    return found
+
+
+def fill_in(sheet, row, column, text):
+    sheet.cell(row, column, text).data_type = "s"  # as in a cell that is formatted as text
+
+
+def test_the_whole_loop_by_the_command_and_through_the_workbook(tmp_path, capsys):
+    """The first table has no request about a delivery, so the first model is unsure of those."""
+    first, week, later = tickets(150, list(TOPICS)[:3]), tickets(160, seed=1), tickets(200, seed=2)
+    first.to_csv("first.csv", index=False)
+    week[["text", "days"]].to_csv("week.csv", index=False)
+    later.to_csv("later.csv", index=False)
+    settings = ["--targets", "queue,priority", "--methods", "Auto", "--folds", "2", "--minutes", "none"]
+    main(["report", "first.csv", *settings])
+    old = str((tmp_path / "out/latest").resolve())
+    main(["predict", old, "week.csv", "--precision", "0.9", "--output", "week"])
+
+    (file,) = tmp_path.glob("week/*/predictions.xlsx")
+    book = load_workbook(file)
+    sheet, columns = book["predictions"], drop_downs(book)
+    assert {name: set(classes) for name, (_, classes) in columns.items()} == {
+        "queue": set(first["queue"]),
+        "priority": {"1", "2"},
+    }
+    answers = pd.read_excel(file, engine="calamine")
+    doubted = answers.query("needs_review")["row_confidence"].nsmallest(50).index  # all there is time for
+    (tinted,) = {
+        rule.formula[0] for one in sheet.conditional_formatting for rule in one.rules if rule.formula
+    }
+    assert sheet[tinted.replace("2", "1")].value == "needs_review"
+    page = words_of(file.with_suffix(".html").read_text("utf-8"))
+    shown = [int(row) - 2 for row in re.findall(r"Row (\d+)", page)]
+    assert len(shown) == 12 and set(shown) <= set(doubted) and "or else" in page
+    assert all(f"Row {i + 2} {week['text'][i]}" in page for i in shown)
+    for i in doubted:
+        for name, (column, _) in columns.items():
+            assert sheet.cell(i + 2, column).number_format == "@"
+            fill_in(sheet, i + 2, column, str(week[name][i]))
+    book.save(file)
+
+    capsys.readouterr()
+    main(["report", "first.csv", str(file), *settings, "--previous", old])
+    assert f"On {len(doubted)} rows that neither learned from" in words_of(capsys.readouterr().out)
+    new = load("out/latest/model.lefa")
+    assert list(new.feature_names_in_) == ["text", "days"] and new.memory_.n_rows == 150 + len(doubted)
+    assert [set(classes) for classes in new.classes_] == [set(TOPICS), {1, 2}]
+    scores = []
+    for model in (old, "out/latest"):
+        main(["predict", model, "later.csv"])
+        scores.append(float(re.search(r"It gets ([\d.]+)%", words_of(capsys.readouterr().out))[1]))
+    assert scores[1] > scores[0] + 5
+
+
+def test_tick_boxes_and_lists_of_choices_go_round_the_loop():
+    x = np.arange(40) % 2
+    first = pd.DataFrame({"x": x + np.arange(40) / 100, "plum": np.where(x, "Plum", "")})
+    first.assign(trees=np.where(x, "oak;elm", "oak")).to_csv("first.csv", index=False)
+    settings = {"targets": "plum,trees", "multi_select": "trees"}
+    pd.DataFrame({"x": [0.5, 1.5, 0.6]}).to_csv("new.csv", index=False)
+    file = (
+        predict_file(make_report("first.csv", **settings, **QUICK).model, "new.csv").folder
+        / "predictions.xlsx"
+    )
+    columns = drop_downs(book := load_workbook(file))
+    fill_in(book.active, 2, columns["plum"][0], "(blank)")
+    fill_in(book.active, 3, columns["trees: elm"][0], "True")
+    book.save(file)
+    added = prepare_study(["first.csv", file], **settings).data.Y[40:].astype(object)
+    assert added.where(added.notna(), None).to_numpy().tolist() == [
+        ["(blank)", None, None],
+        [None, True, None],
+    ]
+
+
+def test_completed_copies_keep_the_answers_and_the_shares(monkeypatch):
+    """A quarter of the people say yes, and nothing tells who. The likeliest answer is always no."""
+    monkeypatch.setattr(pieces, "_HEAD_BYTES", 2000)
+    monkeypatch.setattr(pieces, "_PIECE_CELLS", 900)
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"id": [f"{i:05}" for i in range(900)], "age": rng.integers(18, 80, 900)})
+    table["vote"] = pd.Series(rng.choice(["=yes", "no", "no", "no"], 900)).mask(rng.random(900) < 0.5)
+    table.to_csv("survey.csv", sep=";", index=False)
+    model, blank = (
+        AutoMDCClassifier(random_state=0).fit(table[["age"]], table[["vote"]]),
+        table["vote"].isna(),
+    )
+
+    def copies(**settings):
+        folder = predict_file(model, "survey.csv", draws=4, **settings).folder
+        return sorted(folder.glob("completed_*.csv"))
+
+    files = copies()
+    filled = [pd.read_csv(file, sep=";", dtype={"id": str}).replace("'=yes", "=yes") for file in files]
+    for copy in filled:
+        assert copy["vote_drawn"].equals(blank) and copy["vote"].notna().all()
+        assert copy[list(table)][~blank].equals(table[~blank])
+    drawn = np.array([copy["vote"][blank] == "=yes" for copy in filled])
+    assert drawn.mean() == pytest.approx((table["vote"][~blank] == "=yes").mean(), abs=0.04)
+    assert len({one.tobytes() for one in drawn}) == 4
+    assert files[0].read_bytes() == copies()[0].read_bytes() != copies(seed=1)[0].read_bytes()
+    with pytest.raises(ValueError, match="is a completed copy"):
+        make_report(files[0], "vote")
+    with pytest.raises(ValueError, match="draws needs an Auto model"):
+        predict_file(BinaryRelevance().fit(table[["age"]], table[["vote"]]), "survey.csv", draws=2)
 
 
 def test_a_corrected_csv_teaches_only_what_a_person_filled_in():

@@ -15,7 +15,7 @@ from lefa.reporting.diagnostics import (
     target_dependence,
 )
 from lefa.reporting.evidence import Evidence
-from lefa.reporting.page import Page, Section
+from lefa.reporting.page import Page, Section, show_row
 from lefa.reporting.sections import confusion_matrices
 from lefa.reporting.trial import _winner
 from lefa.reporting.verdict import write_verdict
@@ -67,8 +67,11 @@ class Parsed(HTMLParser):
 def test_markup_in_any_place_stays_text():
     odd = "</title><script>alert(1)</script>"
     opening = Section("opening.html", paragraphs=[odd], cautions=[odd])
-    preview = Section("preview.html", targets=[odd], rows=[[(f"<td>{odd}", 0.5)]])
-    page = Page(odd, [opening, preview])
+    shown = show_row(pd.Series({"note": odd, "kind": f"<td>{odd}"}), {"note": "text"})
+    sizes = {"n_issues": 1, "n_checked": 1, "n_rows": 1, "as_in_a_sheet": True}
+    page = Page(
+        odd, [opening, Section("issues.html", rows=[{"row": 2, "shown": shown, "doubts": []}], **sizes)]
+    )
     for markup, times in [(page.document(), 6), (page.in_a_cell(), 5)]:
         parsed = Parsed(markup)
         assert "script" not in parsed.tags and "".join(parsed.texts).count(odd) == times
