@@ -113,4 +113,4 @@ def is_beyond_doubt(
 ) -> np.ndarray:
     """The first guard, for labels of shape (n, d)."""
     is_usual = (confidence >= low) & (ranks[:, None] <= 1 - UNUSUAL)
-    return is_usual | (1 - confidence <= (1 - precision) / 10)
+    return is_usual | ((1 - confidence <= (1 - precision) / 10) & (ranks[:, None] < 1))
