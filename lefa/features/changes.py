@@ -35,8 +35,9 @@ def off_scale(numbers: np.ndarray, deciles: tuple[float, ...]) -> np.ndarray:
     sizes = sizes[int(deciles[1] < 0 < deciles[-2]) :]  # one decile may fall beside 0
     tiny = min(np.median(sizes) / 50, sizes[0] / 5) if len(sizes) else 0
     if deciles[0] > deciles[-1] / 20:
-        median = np.median(deciles)
-        least, most = max(least, min(deciles[0], median / 1.8)), min(most, max(deciles[-1], 1.8 * median))
+        median = float(np.median(deciles))
+        least = np.maximum(least, min(deciles[0], median / 1.8))
+        most = np.minimum(most, max(deciles[-1], 1.8 * median))
     return (numbers < least) | (numbers > most) | ((numbers != 0) & (abs(numbers) < tiny))
 
 # %% ../../nbs/internals/features/10_changes.ipynb #ba7214aa
@@ -125,7 +126,7 @@ class Counts:
 def typical_cells(column: Column, n: int) -> np.ndarray:
     """n values that are spread as the column's were in training; blanks if its profile has none."""
     profile, levels = column.profile, (np.arange(n) + 0.5) / n
-    cells = list(profile.shares) or list(profile.typical) or [np.nan]
+    cells = [*(profile.shares or profile.typical or [np.nan])]
     ends = np.cumsum(list(profile.shares.values()) or np.ones(len(cells)))
     return np.array(cells, dtype=object)[ends.searchsorted(levels * ends[-1])]
 
