@@ -100,6 +100,7 @@ website:
         contents:
           - reproduce/leaderboard.ipynb
           - reproduce/rivals.ipynb
+          - reproduce/members.ipynb
           - reproduce/benchmark.ipynb
           - reproduce/lefa_tables.ipynb
           - reproduce/latent_dim.ipynb

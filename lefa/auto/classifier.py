@@ -268,7 +268,7 @@ class AutoMDCClassifier(MDCClassifier):
             times = self._times(X, times)
             own = budget if times is None else (1 - LATER_SHARE) * budget
             task.deadline, rows, sizes = start + _MEMBERS_SHARE * own, task.judged, self.n_classes_
-            self.ensemble_, proba = run_members(task, members, self.verbose)
+            self.ensemble_, proba, _ = run_members(task, members, self.verbose)
             task.deadline = start + _JOINT_SHARE * own
             with_trees = any(isinstance(one, BoostingMember) for one in members)
             nestings = find_nestings(task.codes, sizes)

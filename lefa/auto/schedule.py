@@ -96,8 +96,8 @@ def run_costly(task: Task, member: TargetMember, blend: np.ndarray | None) -> Re
 # %% ../../nbs/5_auto/21_schedule.ipynb #ba8d7113
 def run_members(
     task: Task, members: Sequence[Member | TargetMember], verbose: bool = False
-) -> tuple[Ensemble, np.ndarray]:
-    """The members with their blend, and its held-out probabilities."""
+) -> tuple[Ensemble, np.ndarray, list[Result]]:
+    """The members with their blend, its held-out probabilities, and each member's result."""
     cheap = [member for member in members if isinstance(member, Member) and member.view in task.views]
     costly = [member for member in members if isinstance(member, TargetMember)]
     now = time.perf_counter()
@@ -121,4 +121,4 @@ def run_members(
         raise ValueError(
             f"None of the members {names} could learn this table. Add 'kernel ridge' to members."
         )
-    return Ensemble([result.fitted(task) for result in results], blend), proba
+    return Ensemble([result.fitted(task) for result in results], blend), proba, results

@@ -19,6 +19,7 @@ CHEAPEST = {
     "latent_dim": ONE_FOLD | {"latent_dims": "2"},
     "leaderboard": ONE_FOLD | {"other_datasets": "", "time_limit": "none"},
     "lefa_tables": ONE_FOLD,
+    "members": {"datasets": "jura", "max_folds": 1},
     "ordering": FEW_RUNS | {"datasets": "diabetes", "orderings": "correlation"},
     "rivals": {"datasets": "emotions", "other_datasets": "", "methods": ""},
     "speed": {"parts": "auto", "dataset": "emotions", "repeats": 1},
@@ -30,6 +31,9 @@ CHEAPEST = {
 FEW_LABELS = {"hamming": 0.005, "example": 0.017, "macro_f1": 0.01}
 WITH_C2AN = ["ablation", "benchmark", "latent_dim", "leaderboard", "lefa_tables", "speed"]
 LEEWAY = dict.fromkeys(WITH_C2AN, FEW_LABELS) | {"case_study": 0.02}
+
+# These pages say that their figures for Auto are the previous release's. Today's must be near them.
+LAGGING = ["leaderboard", "rivals", "speed"]
 
 
 def stored_fold(notebook):
@@ -45,4 +49,6 @@ def test_the_stored_fold_comes_out_again(name, benchmark_files, tmp_path):
     assert len(fresh) and fresh.notna().all(axis=None)
     advice = f"Run `make reproduce-{name}`, and copy the page from out/reproduce/ over the stored one"
     gaps = (fresh - stored.reindex(fresh.index)).abs()
+    if name in LAGGING:
+        gaps[gaps.index.get_level_values("method") == "Auto"] -= 0.03
     assert gaps.le(LEEWAY.get(name, 0)).all(axis=None), f"{advice}. The scores differ by:\n{gaps}"
