@@ -161,11 +161,11 @@ def grow_link_trees(
     )
     if not (found := put_on_trial(task, learner, rival, deadline)):
         return None
-    shift, named = np.zeros_like(q), partial(LinkTrees, target, parents, values, columns)
-    for fold, trees in found[1].items():
-        at = task.folds[task.judged] == fold
-        shift[at] = log_ratio(trees.predict(X[task.judged[at]]), q[at])
-    return Grown(named(found[0]), {fold: named(trees) for fold, trees in found[1].items()}, shift)
+    shift, named = (
+        np.nan_to_num(log_ratio(found.held_out, q)),
+        partial(LinkTrees, target, parents, values, columns),
+    )
+    return Grown(named(found.final), {fold: named(trees) for fold, trees in found.by_fold.items()}, shift)
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #6c94f65b
 @dataclass(eq=False)

@@ -68,8 +68,7 @@ def run_costly(task: Task, member: TargetMember, blend: np.ndarray | None) -> Re
     """The member's result on the targets that it helps; None if there are none."""
     start, sizes, blocks = time.perf_counter(), task.n_classes, class_blocks(task.n_classes)
     order = [j for j in np.argsort(sizes, kind="stable")[::-1].tolist() if sizes[j] > 1]  # the slowest first
-    on_trial, folds = member.on_trial and blend is not None, task.folds[task.judged]
-    held_out = np.tile(task.priors, (len(folds), 1))
+    on_trial, held_out = member.on_trial and blend is not None, np.tile(task.priors, (len(task.judged), 1))
 
     def run(place: int) -> list[Predictor]:
         now, target = time.perf_counter(), order[place]
@@ -80,13 +79,11 @@ def run_costly(task: Task, member: TargetMember, blend: np.ndarray | None) -> Re
         found = learner and put_on_trial(
             task, learner, own if on_trial else None, now + (task.deadline - now) * share
         )
-        if not learner or not found:
+        if not found:
             return []
-        if own is not None:  # for any fold that there was no time for
-            held_out[:, blocks[target]] = own
-        for fold, predictor in found[1].items():
-            held_out[folds == fold, blocks[target]] = predictor.predict(learner.X[task.judged[folds == fold]])
-        return [found[0]]
+        otherwise = task.priors[blocks[target]] if own is None else own
+        held_out[:, blocks[target]] = np.where(np.isnan(found.held_out), otherwise, found.held_out)
+        return [found.final]
 
     found = dict(zip(order, in_threads(run, range(len(order)), task.n_jobs), strict=True))
     predictor = ByTarget([found.get(j, []) for j in range(len(sizes))], split_blocks(task.priors, sizes))

@@ -9,6 +9,7 @@ __all__ = []
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -101,15 +102,21 @@ _NEARLY_ALL = 0.9
 _FIRST_ROWS = 30_000
 
 
-def put_on_trial(
-    task: Task, learner: Learner, blend: np.ndarray | None, deadline: float
-) -> tuple[Predictor, dict[int, Predictor]] | None:
-    """The final predictor, and one without each fold. None unless they add to `blend` (judged rows, K)."""
+class Passed(NamedTuple):
+    final: Predictor
+    by_fold: dict[int, Predictor]  # each learned without that fold
+    held_out: np.ndarray  # (judged rows, K), with NaN in any fold that there was no time for
+
+
+def put_on_trial(task: Task, learner: Learner, blend: np.ndarray | None, deadline: float) -> Passed | None:
+    """What a learner gives, or None unless it adds to `blend` (judged rows, K)."""
     y, start = learner.y, time.perf_counter()
     rows = np.intersect1d(task.rows(learner.most_rows), np.flatnonzero(y >= 0))
     by_fold, settings, n_folds = dict[int, Predictor](), list[float](), task.folds.max() + 1
+    held_out = np.full((len(task.judged), learner.n_classes), np.nan)
     for fold in range(n_folds):
-        at = np.flatnonzero((task.folds[task.judged] == fold) & (y[task.judged] >= 0))
+        in_fold = task.folds[task.judged] == fold
+        at = np.flatnonzero(in_fold & (y[task.judged] >= 0))
         train, check = rows[task.folds[rows] != fold], task.judged[at]
         if len(np.unique(y[train])) < 2 or not len(check):
             continue
@@ -124,10 +131,13 @@ def put_on_trial(
         first = [train[sample_rows(len(train), max(_FIRST_ROWS, len(train) // 20), task.seed)]] * is_large
         for some in [*first, train]:
             predictor, setting = learner.try_fold(TrialFold(some, check, helps, stop))
-            if not helps(predictor.predict(learner.X[check])):
+            held_out[in_fold] = predictor.predict(learner.X[task.judged[in_fold]])
+            if not helps(held_out[at]):
                 return None
         by_fold[fold] = predictor
         settings.append(setting)
         if is_whole or start + (time.perf_counter() - start) * n_fits / len(by_fold) > deadline:
-            return predictor, by_fold
-    return (learner.fit(rows, float(np.mean(settings)), deadline), by_fold) if by_fold else None
+            return Passed(predictor, by_fold, held_out)
+    return (
+        Passed(learner.fit(rows, float(np.mean(settings)), deadline), by_fold, held_out) if by_fold else None
+    )

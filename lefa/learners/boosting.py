@@ -69,14 +69,11 @@ def telling_columns(X: Matrix, y: np.ndarray, n_classes: int) -> np.ndarray:
     return np.sort(np.argsort(-between / scaler.scale_**2, kind="stable")[:most])
 
 # %% ../../nbs/internals/learners/06_boosting.ipynb #959741ef
-_LARGE = 5000  # rows
-
-
 def _settings(n_rows: int, n_columns: int, n_classes: int, seed: int) -> dict[str, Any]:
     return {
         "objective": "binary" if n_classes == 2 else "multiclass",
         "num_class": 1 if n_classes == 2 else n_classes,
-        "learning_rate": 0.15 if n_rows < _LARGE else 0.1,
+        "learning_rate": 0.12,
         "num_leaves": int(np.clip(n_rows**0.6 / 7, 6, 127)),
         "min_data_in_leaf": 5,
         "min_sum_hessian_in_leaf": 0.1,
@@ -92,7 +89,7 @@ def _settings(n_rows: int, n_columns: int, n_classes: int, seed: int) -> dict[st
     }
 
 # %% ../../nbs/internals/learners/06_boosting.ipynb #034d55d7
-_PATIENCE, _LEAST_PROGRESS = (10, 20), 0.0005  # rounds, for a small table and for a large one
+_PATIENCE, _LEAST_PROGRESS = 12, 0.0005
 _MOST_ROUNDS = 3000
 _LABEL_GAIN = 4
 
@@ -140,11 +137,10 @@ class Boosting:
         table = to_dense(X[:, self.columns])
         self.booster.add_valid(self.data.create_valid(table, y, weights, params=self.data.params), "check")
         losses: list[float] = []
-        patience = _PATIENCE[self.data.num_data() >= _LARGE]
         while len(losses) < _MOST_ROUNDS:
             self.booster.update()
             losses.append(self.booster.eval_valid()[0][2])
-            progress = min(losses[:-patience], default=np.inf) - min(losses)
+            progress = min(losses[:-_PATIENCE], default=np.inf) - min(losses)
             if progress < _LEAST_PROGRESS * self.first_loss:
                 break
             if not go_on(len(losses), lambda: _as_classes(self.booster.predict(table, num_threads=1))):

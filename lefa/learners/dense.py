@@ -61,6 +61,6 @@ def train_network(
         mean = [_MEMORY * old + (1 - _MEMORY) * new for old, new in zip(mean or now, now, strict=True)]
         losses.append(loss(network := DenseNetwork(mean[:3], mean[3:], n_classes)))
         best = network if losses[-1] == min(losses) else best
-        if min(losses) > 0.999 * min(losses[:-_PARTS], default=np.inf) or time.perf_counter() > deadline:
+        if min(losses) > 0.997 * min(losses[:-_PARTS], default=np.inf) or time.perf_counter() > deadline:
             break
     return best

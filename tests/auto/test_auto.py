@@ -240,7 +240,7 @@ def test_a_member_that_passes_its_trial_is_kept_when_time_runs_out():
     y = np.arange(600) % 30
     X = sparse.csr_matrix(np.eye(30)[y])
     task = Task({"wide": X}, y[:, None], [30], np.ones(600), np.arange(600))
-    model, _ = put_on_trial(task, SVMMember().learner(task, 0), np.full((600, 30), 1 / 30), deadline=0)
+    model, *_ = put_on_trial(task, SVMMember().learner(task, 0), np.full((600, 30), 1 / 30), deadline=0)
     assert (model.predict(X).argmax(axis=1) == y).all()
 
 
