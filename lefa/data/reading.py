@@ -14,7 +14,7 @@ import pandas as pd
 
 from .choices import Choices, Integer, TickBox
 from .dataset import Dataset
-from ..features.columns import KINDS, Boolean, Category, Column, Date, Number, Profile, Text, Vector
+from ..features.columns import KINDS, Boolean, Category, Column, Date, Number, Photo, Profile, Text, Vector
 from ..features.schema import Schema
 from ..features.values import TEXT_GAPS, Cells
 
@@ -44,8 +44,9 @@ def column_from(record: Mapping[str, Any], keep_decimal: bool = True) -> Column:
 
 # %% ../../nbs/internals/data/06_reading.ipynb #ec02dbed
 def _column_like(series: pd.Series, is_target: bool) -> Column:
-    if not is_target and Vector.recognises(Cells(series.name, series)):
-        return Vector()
+    for own in () if is_target else (Photo(), Vector()):
+        if own.recognises(Cells(series.name, series)):
+            return own
     known = series.dropna()
     values = known if series.dtype.kind != "O" else pd.Series(list(known.unique()))
     kind = (values if is_target else series).dtype.kind

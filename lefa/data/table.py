@@ -321,8 +321,9 @@ def read_table(
         Whether 03/04/2024 is the third of April. Needed only if no date in the column settles it.
     types : dict, optional
         The kind of some columns, targets included, in the words of `FeaturePreparer`: "number",
-        "category", "text", "date", "time", "boolean", "vector" or "drop". A category's spellings are never
-        merged. The column's dtype tells a model its kind, so that survives a ``merge`` or a ``concat``.
+        "category", "text", "date", "time", "boolean", "vector", "image" or "drop". A category's spellings
+        are never merged. The column's dtype tells a model its kind, so that survives a ``merge`` or a
+        ``concat``. A photo's path starts from the file's folder, and comes back in full.
     multi_select : list of str, "a,b" or dict, optional
         Columns that hold lists of choices, such as "oak;elm". Each becomes one true-or-false column
         for each choice, named like "trees: oak". A dict gives each column's separator.
@@ -358,7 +359,7 @@ def read_table(
     separators = _list_separators(multi_select, list(table.cells), path.name)
     spellings = None if missing is None else [clean_text(spelling) for spelling in as_names(missing)]
     file = Context(path.name, table.lines, table.dialect.get("delimiter"), decimal, spellings, day_first)
-    file.marked_gaps = table.gaps
+    file.marked_gaps, file.folder = table.gaps, str(path.parent)
     names = [name for name in table.cells if name not in ignored and name not in added]
     table.check_used(names, path.name)
     X, Y, columns = _read_columns(table, names, chosen, given, separators, file)
@@ -431,6 +432,7 @@ def convert_like(
     file = Context(
         path.name, table.lines, table.dialect.get("delimiter"), decimal, reading["missing"], day_first
     )
+    file.folder = str(path.parent)
     same_dialect = all(table.dialect.get(key) == before.get(key) for key in ("format", "delimiter"))
     columns = {name: column_from(trained[name], same_dialect) for name in found if name in trained}
     kinds = {name: column.kind for name, column in columns.items()}

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/internals/features/00_columns.ipynb #5b60ada5
+import os
 import re
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -13,8 +14,10 @@ from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from PIL.Image import Image
 
 from ..core.dates import Times, century_end, date_readings, fitting_zone, likely_orders, time_of_day
+from ..core.names import plural
 from lefa.core.numbers import (
     holds_code,
     is_currency,
@@ -23,6 +26,8 @@ from lefa.core.numbers import (
     without_unit,
 )
 from .encoders import Calendar, Categories, Clock, Encoder, Training, Words, hours_of
+from .photo_scores import PhotoScores
+from .photos import is_address, looks, open_photo
 from .robust import ManyCategories, Vectors, as_vector
 from .text import Terms, is_unspaced, spellings, split_words
 from lefa.features.values import (
@@ -30,6 +35,7 @@ from lefa.features.values import (
     TRUTH,
     Amounts,
     Cells,
+    Context,
     check_for_strays,
     decimal_mark,
     is_gap,
@@ -516,6 +522,76 @@ class Category(Column):
         known = [*self.values, *sorted(set(texts.dropna()).difference(self.values))]
         return texts.astype(pd.CategoricalDtype(known if self.ordered else sorted(known), self.ordered))
 
+# %% ../../nbs/internals/features/00_columns.ipynb #1aa4e075
+_PICTURE_NAME = re.compile(r"(?i)\S\.(jpe?g|jfif|png|webp|gif|bmp|tiff?|hei[cf]|avif)\s*$")
+_MOST_LISTED = 50
+
+
+def _photo_in(cell: object, context: Context) -> object:
+    """A cell's full path, or its PIL image; NaN if it is blank."""
+    if isinstance(cell, Image):  # one that is not yet decoded stays so, and its file is read in its place
+        is_unread = (
+            getattr(cell, "tile", None) and not cell.tell() and os.path.isfile(file := vars(cell)["filename"])
+        )
+        return os.path.abspath(os.fsdecode(file)) if is_unread else cell
+    if is_gap(cell) or (text := str(cell).strip()) in ("", *(context.missing or ())):
+        return np.nan
+    if is_address(text):
+        return text
+    paths = [os.path.abspath(os.path.join(context.folder, one)) for one in (text, text.replace("\\", "/"))]
+    return next(filter(os.path.isfile, paths), paths[0])
+
+
+def _photo_faults(cells: Cells, photos: list[object], rows: list[int]) -> ValueError:
+    lines, listed = cells.context.lines, []
+    for row in rows[:_MOST_LISTED]:
+        try:
+            open_photo(photos[row])
+        except ValueError as error:
+            listed.append(
+                f"  {f'line {lines[row]}' if lines else f'row {row + 1}'}, {photos[row]!r:.300}: {error}"
+            )
+    listed += [f"  and {len(rows) - _MOST_LISTED:,} more"] * (len(rows) > _MOST_LISTED)
+    return ValueError(
+        f"{cells.context.file or 'X'}: column {cells.name!r} has {plural(len(rows), 'photo')} that "
+        "can't be used. Mend each, or leave its cell blank; or train without the column, with "
+        f"{cells.setting('drop')}.\n" + "\n".join(listed)
+    )
+
+# %% ../../nbs/internals/features/00_columns.ipynb #d269a16d
+@dataclass(frozen=True)
+class Photo(Column):
+    """A picture, as a path or a PIL image."""
+
+    _saved_as = "image_column"
+    kind = "image"
+
+    @classmethod
+    def recognises(cls, cells: Cells) -> bool:
+        if cells.holds_images:
+            return True
+        texts = [str(cell) for cell in cells.start if isinstance(cell, str | os.PathLike)]
+        names = [text for text in texts if _PICTURE_NAME.search(text) and not is_address(text)]
+        if 2 * len(names) <= len(cells.start):
+            return False
+        paths = {str(_photo_in(name, cells.context)) for name in names}
+        return 2 * len(paths) > len(names) or any(map(os.path.isfile, paths))
+
+    def parse(self, cells: Cells) -> Values:
+        photos = [_photo_in(cell, cells.context) for cell in cells.series]
+        rows = [row for row, photo in enumerate(photos) if photo is not np.nan]
+        if bad := [
+            row for row, look in zip(rows, looks([photos[row] for row in rows]), strict=True) if not look
+        ]:
+            raise _photo_faults(cells, photos, bad)
+        return pd.Series(np.fromiter(photos, object), dtype=object)
+
+    def describe(self, values: pd.Series) -> Profile:
+        return replace(super().describe(values), typical=("",))  # no photo is typical, and none is kept
+
+    def encoder(self, values: pd.Series, training: Training) -> Encoder:
+        return PhotoScores()
+
 # %% ../../nbs/internals/features/00_columns.ipynb #9d828264
 @dataclass(frozen=True)
 class Drop(Column):
@@ -533,6 +609,7 @@ class Drop(Column):
 
 # %% ../../nbs/internals/features/00_columns.ipynb #54d7b6b4
 KINDS: dict[str, type[Column]] = {
+    "image": Photo,
     "vector": Vector,
     "boolean": Boolean,
     "number": Number,
@@ -554,9 +631,10 @@ def learn_column(cells: Cells, given: str | None = None) -> Column:
                 f"The kind of column {cells.name!r} must be one of {list(KINDS)}, not {given!r}."
             )
         return KINDS[given].learn(cells)
-    if cells.series.dtype.kind == "O" and not (cells.plain or cells.holds_lists or cells.known({""})):
+    holds_objects = cells.holds_lists or cells.holds_images
+    if cells.series.dtype.kind == "O" and not (cells.plain or holds_objects or cells.known({""})):
         return Drop()
-    kinds: list[type[Column]] = [Text, Category, Drop] if cells.is_declared else list(KINDS.values())
+    kinds: list[type[Column]] = [Photo, Text, Category, Drop] if cells.is_declared else list(KINDS.values())
     kind = next(kind for kind in kinds if kind.recognises(cells))
     if kind in (Category, Drop) and not cells.is_declared and not _ID_NAME.search(str(cells.name)):
         check_for_strays(cells)

@@ -29,6 +29,8 @@ class Training:
     max_words: int = 1000
     y: Any = None
     folds: Callable[[], np.ndarray] | None = None  # gives each row's fold, with related rows together
+    image_model: Any = None
+    only_photos: bool = False  # whether the table has nothing else to learn from
 
 
 class Encoder(Protocol):

@@ -20,7 +20,8 @@ from scipy.sparse.csgraph import connected_components
 from ..core.arrays import Matrix
 from ..core.inputs import as_matrix, is_sparse
 from ..core.sampling import sample_rows
-from .columns import Date
+from .columns import Date, Photo
+from .photos import photo_copies
 from .values import Cells
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #615a5641
@@ -227,11 +228,22 @@ def _join_identified(
     return units, found
 
 # %% ../../nbs/internals/features/06_holdout.ipynb #79efc652
+def _join_photos(column: pd.Series, units: np.ndarray) -> np.ndarray:
+    """`units`, joined by the copies of a photo. One that fills many rows is a placeholder, and joins none."""
+    photos, ties = pd.Series(Photo().parse(Cells(column.name, column))), np.full(len(units), -1)
+    ties[photos.notna()] = photo_copies(photos.dropna().tolist())
+    return _joined(
+        units, np.where(np.bincount(ties + 1)[ties + 1] > max(_LARGEST_SHARE * len(ties), 2), -1, ties)
+    )
+
+
 def find_links(X: Any, kinds: Sequence[str], groups: ArrayLike | None = None) -> Links:
     """The units of a table or matrix. `kinds` has the kind of each of its columns."""
     is_matrix = sparse.issparse(X) or (is_sparse(X) and set(kinds) == {"number"})
     copies = _sparse_copies(as_matrix(X)) if is_matrix else _table_copies(pd.DataFrame(X, copy=False), kinds)
     units = _joined(np.arange(X.shape[0]), copies)
+    for at in (at for at, kind in enumerate(kinds) if kind == "image"):
+        units = _join_photos(pd.DataFrame(X, copy=False).iloc[:, at], units)
     n_copies, identifiers = len(units) - int(units.max()) - 1, list[int]()
     if groups is not None:
         ties = _group_codes(pd.Series(groups))

@@ -43,7 +43,8 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
     ----------
     kinds : dict, optional
         The kind of some columns, by name (by position for an array): "number", "category", "text",
-        "date", "time", "boolean", "vector" or "drop". The others are decided from the training rows.
+        "date", "time", "boolean", "vector", "image" or "drop". The others are decided from the
+        training rows.
     max_categories : int, default=50
         The most one-hot columns that one category column becomes.
     max_words : int, default=1000
@@ -52,6 +53,9 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
         Whether to tame outliers and long tails, mark missing numbers, read words in any script,
         and target-encode a column with more than `max_categories` values. That encoding needs
         y, and `fit_transform` cross-fits it.
+    image_model : str or path, optional
+        The pretrained model that reads any photos, by its hub name or folder. The default is
+        "facebook/dinov2-small". It needs the `images` extra. Photos too are encoded by y, and cross-fitted.
 
     Attributes
     ----------
@@ -90,11 +94,13 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
         max_categories: int = 50,
         max_words: int = 1000,
         robust: bool = False,
+        image_model: Any = None,
     ) -> None:
         self.kinds = kinds
         self.max_categories = max_categories
         self.max_words = max_words
         self.robust = robust
+        self.image_model = image_model
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's kind, values and scale from X, of shape (n_rows, n_features)."""
@@ -123,6 +129,9 @@ class FeaturePreparer(TransformerMixin, BaseEstimator):
         self.number_columns_, self.numbers_, self.encoders_ = self.schema_.positions("number"), None, {}
         folds = cache(lambda: deal_units(holdout_units(X, kinds, groups), _ENCODING_FOLDS, seed=0))
         blocks, training = {}, Training(self.robust, self.max_categories, self.max_words, y, folds)
+        training.image_model, training.only_photos = self.image_model, set(kinds) <= {"image", "drop"}
+        if self.image_model is not None and "image" not in kinds:
+            warnings.warn("image_model is not used: no column of X holds photos.", stacklevel=3)
         if self.number_columns_:
             numbers = self._numbers(X)
             self.numbers_ = (RobustNumbers() if self.robust else Numbers()).fit(numbers)

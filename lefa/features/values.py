@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
+from PIL.Image import Image
 
 from ..core.dates import Times, date_readings
 from ..core.limits import check_limit
@@ -78,6 +79,7 @@ class Context:
     decimal: str | None = None  # these three are the user's word, if given
     missing: list[str] | None = None
     day_first: bool | None = None
+    folder: str = "."  # where the paths in its cells start from
     marked_gaps: set[str] = field(default_factory=set)  # spellings of "missing" that the file's syntax marks
     number_gaps: set[str] = field(default_factory=set)  # those found among numbers
     gaps: set[str] = field(default_factory=set)  # and all that were met
@@ -90,7 +92,12 @@ class Context:
         """Gather the evidence of the columns that hold numbers."""
         commas = set()
         for cells in columns:
-            if cells.kind not in (None, "number") or cells.holds_numbers or cells.holds_lists:
+            if (
+                cells.kind not in (None, "number")
+                or cells.holds_numbers
+                or cells.holds_lists
+                or cells.holds_images
+            ):
                 continue
             if cells.plain:
                 self.marks |= {cells.name: "."} if cells.plain[1] else {}
@@ -184,6 +191,10 @@ class Cells(Spellings):
     def holds_lists(self) -> bool:
         cells = filterfalse(is_gap, self.series if self.series.dtype == object else ())
         return isinstance(next(cells, None), list | tuple | np.ndarray)
+
+    @cached_property
+    def holds_images(self) -> bool:
+        return self.series.dtype == object and any(isinstance(cell, Image) for cell in self.start)
 
     @cached_property
     def errors(self) -> set[str]:

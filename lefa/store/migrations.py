@@ -177,6 +177,8 @@ _FROM_3_TO_4: list[tuple[str, Change]] = [
     # the schema and its encoders
     ("feature_preparer", _schema_from_encoders),
     ("views", _categories_from_views),
+    ("feature_preparer", add(image_model=None)),
+    ("text_model", add(prompt="", reads_all=False)),
     # learners
     ("kernel_ridge", rename(kernel_="kernel", centers_="centres", coef_="coefs", intercept_="intercept")),
     ("kernel_ridge", retag("kernel_expansion")),
