@@ -123,7 +123,6 @@ UNCHECKED = {
     "internals/data/00_dataset.ipynb",
     "internals/data/04_datasets.ipynb",
     "internals/data/05_practical.ipynb",
-    "internals/features/09_text_model.ipynb",
 }
 FEWEST_WORDS = 60
 
