@@ -154,8 +154,8 @@ class AutoMDCClassifier(MDCClassifier):
         plays no part in learning, so it can be changed afterwards.
     members : list, optional
         The learners to blend: any of "kernel ridge", "shared trees", "logistic", "network",
-        "LEFA neighbours", "linear SVM" and "boosting", each of which runs where it suits the table; and
-        any scikit-learn classifiers, each of which is fitted for each target. The default is all the names.
+        "photo scores", "LEFA neighbours", "linear SVM" and "boosting", each of which runs where it suits the
+        table; and any scikit-learn classifiers, each fitted for each target. The default is all the names.
     allowed : "auto", "seen", table, list of tables or None, default="auto"
         The combinations that may be predicted. "auto" keeps targets that are nested in the training rows
         nested. A table lists combinations, and a DataFrame may hold only some of the targets. "seen" means
@@ -166,6 +166,9 @@ class AutoMDCClassifier(MDCClassifier):
     text_model : str or path, optional
         A sentence-transformers name or folder, whose embeddings describe the text columns too. It needs
         the `text` extra.
+    image_model : str or path, optional
+        The pretrained model that reads any column of photos (paths or PIL images), by its hub name or
+        folder. The default is "facebook/dinov2-small". It needs the `images` extra.
     time_budget : float or None, default=None
         The seconds that `fit` aims to stay within, by using fewer and smaller members. It warns if it
         can't. With a budget, the result depends on the machine's speed, so a seed no longer repeats it.
@@ -223,6 +226,7 @@ class AutoMDCClassifier(MDCClassifier):
         allowed: Any = "auto",
         ordered: Any = None,
         text_model: Any = None,
+        image_model: Any = None,
         time_budget: float | None = None,
         preprocess: Any = "auto",
         n_jobs: int | None = None,
@@ -234,6 +238,7 @@ class AutoMDCClassifier(MDCClassifier):
         self.allowed = allowed
         self.ordered = ordered
         self.text_model = text_model
+        self.image_model = image_model
         self.time_budget = time_budget
         self.preprocess = preprocess
         self.n_jobs = n_jobs
@@ -318,6 +323,14 @@ class AutoMDCClassifier(MDCClassifier):
         task.categories = self.views_.categories_ if self.views_ else ()
         task.steps, task.n_jobs = self._steps(), effective_n_jobs(self.n_jobs)
         return task
+
+    def _new_preparer(self) -> Any:
+        preparer = super()._new_preparer()
+        if self.image_model is None:
+            return preparer
+        if not isinstance(preparer, FeaturePreparer):
+            raise ValueError("image_model needs preprocess='auto', 'plain' or a FeaturePreparer.")
+        return preparer.set_params(image_model=self.image_model)
 
     def _times(self, X: Any, given: pd.Series | None) -> pd.Series | None:
         if given is not None:

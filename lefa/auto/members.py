@@ -166,6 +166,25 @@ class NetworkMember(Member):
         network = train_network(X, task.codes, sizes, task.weights, rows, loss, task.seed, task.deadline)
         return Learned(network, network.predict(check))
 
+# %% ../../nbs/5_auto/02_members.ipynb #e1d464ab
+@dataclass(eq=False)
+class Shifted:
+    """The class shares, plus a row's departures from them."""
+
+    _saved_as = "shifted_member"
+    priors: np.ndarray
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        return np.asarray(self.priors + X)
+
+
+class PhotoMember(Member):
+    name, view = "photo scores", "photos"
+
+    def fit(self, task: Task) -> Learned:
+        model = Shifted(task.priors)
+        return Learned(model, model.predict(task.views[self.view][task.judged]))
+
 # %% ../../nbs/5_auto/02_members.ipynb #d864b58e
 class NeighborsMember(Member):
     name, view = "LEFA neighbours", "kernel ridge"
@@ -257,6 +276,7 @@ MEMBERS: tuple[Member | TargetMember, ...] = (
     ExtraTreesMember(),
     LogisticMember(),
     NetworkMember(),
+    PhotoMember(),
     NeighborsMember(),
     SVMMember(),
     BoostingMember(),

@@ -111,6 +111,7 @@ class PhotoScores:
     centre_: np.ndarray  # (summaries, width)
     weights_: list[np.ndarray] | None  # for each target that has scores; None if there were no labels
     means_: np.ndarray  # of their probabilities
+    scored_: np.ndarray  # (sum K,): which of all the classes those are
     marks_gaps_: bool
     parts_: list[str]
 
@@ -123,7 +124,7 @@ class PhotoScores:
         self.centre_, self.marks_gaps_ = summaries.mean(axis=0), not has_photo.all()
         gaps = ["missing"] * self.marks_gaps_
         if training.y is None or training.folds is None:
-            self.weights_, self.means_ = None, np.zeros(summaries.shape[2])
+            self.weights_, self.means_, self.scored_ = None, np.zeros(summaries.shape[2]), np.zeros(0, bool)
             self.parts_ = [*map(str, range(len(self.means_))), *gaps]
             return self._rows(summaries[:, -1] - self.centre_[-1], has_photo)
         coder = TargetCoder().fit(training.y)
@@ -132,7 +133,10 @@ class PhotoScores:
         self.weights_ = [weights for weights, _ in found.values()]
         self.parts_ = [f"{coder.names_[j]}: {label}" for j in found for label in coder.classes_[j]] + gaps
         proba = np.hstack([np.empty((len(codes), 0)), *(softmax(own, axis=1) for _, own in found.values())])
-        self.means_ = proba.mean(axis=0)
+        self.means_, self.scored_ = (
+            proba.mean(axis=0),
+            np.repeat([j in found for j in range(len(sizes))], sizes),
+        )
         return self._rows(_WEIGHT * (proba - self.means_), has_photo)
 
     def transform(self, column: pd.Series) -> np.ndarray:
@@ -145,6 +149,12 @@ class PhotoScores:
         flat = centred.reshape(len(centred), -1).astype(float)
         proba = np.hstack([softmax(flat @ own[:-1] + own[-1], axis=1) for own in self.weights_])
         return self._rows(_WEIGHT * (proba - self.means_), has_photo)
+
+    def departures(self, block: np.ndarray) -> np.ndarray:
+        """From this encoder's columns, every class's probability less its mean: (rows, sum K)."""
+        found = np.zeros((len(block), len(self.scored_)))
+        found[:, self.scored_] = block[:, : self.scored_.sum()] / _WEIGHT
+        return found
 
     def _rows(self, scores: np.ndarray, has_photo: np.ndarray) -> np.ndarray:
         matrix = np.zeros((len(has_photo), len(self.parts_)))

@@ -17,6 +17,7 @@ from ..core.arrays import Matrix, to_dense
 from ..core.inputs import as_matrix, is_sparse
 from .columns import MOST_CODES
 from .encoders import Categories, Encoder, Training
+from .photo_scores import PhotoScores
 from .preparer import FeaturePreparer
 from .robust import ManyCategories
 from .text import spellings
@@ -82,6 +83,15 @@ def fit_wide(
     training = Training(max_categories=_MOST_TERMS)
     return encoders, [own.fit_transform(X.iloc[:, at], training) for at, own in encoders]
 
+# %% ../../nbs/internals/features/08_views.ipynb #d70f17a1
+def _photo_view(preparer: FeaturePreparer, compact: Matrix) -> dict[str, Matrix]:
+    names, parts = list(preparer.kinds_), []
+    for at, encoder in preparer.encoders_.items():
+        if isinstance(encoder, PhotoScores) and encoder.scored_.any():
+            own = [column for column, source in enumerate(preparer.sources_) if source == names[at]]
+            parts.append(encoder.departures(to_dense(compact[:, own])))
+    return {"photos": np.sum(parts, axis=0)} if parts else {}
+
 # %% ../../nbs/internals/features/08_views.ipynb #caa122f8
 _COMPACT_WEIGHT = 5.0  # there an embedding weighs as much as some twenty numbers
 _WIDE_WEIGHT = 1.7  # and there a little more than its text's two blocks of terms together
@@ -119,7 +129,7 @@ class Views:
 
     def _views(self, X: pd.DataFrame, compact: Matrix, blocks: list[Matrix]) -> dict[str, Matrix]:
         trees = compact if self.sparse_input_ else tree_view(self.preparer, X, compact, self.values_)
-        views = {"compact": compact, "trees": trees}
+        views = {"compact": compact, "trees": trees, **_photo_view(self.preparer, compact)}
         if blocks:
             others = compact[:, columns_from(self.preparer, "wide")]
             embeddings = []

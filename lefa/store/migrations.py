@@ -188,7 +188,7 @@ _FROM_3_TO_4: list[tuple[str, Change]] = [
     # auto
     ("booster", booster_as_text),
     ("boosting_member", no_trees_for_one_class),
-    ("auto", add(members=None)),
+    ("auto", add(members=None, image_model=None)),
     ("auto", auto_in_parts),
     ("auto", nothing_raw),
 ]
