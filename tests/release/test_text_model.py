@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from sentence_transformers import SentenceTransformer
 
 from lefa import AutoMDCClassifier, load, save
-from lefa.features import text_model
+from lefa.features import pretrained
+from lefa.features.text_model import TextModel
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 THINGS = {
@@ -31,14 +33,14 @@ def fitted(name):
     return AutoMDCClassifier(text_model=name, random_state=0).fit(OLD[["text"]], OLD["kind"])
 
 
-def test_meaning_carries_over_to_new_words_and_each_text_is_encoded_once(monkeypatch):
+def test_meaning_carries_over_to_new_words_and_each_text_is_encoded_once(monkeypatch, tmp_path):
     encoded, encode = [], SentenceTransformer.encode
     monkeypatch.setattr(
         SentenceTransformer,
         "encode",
         lambda self, texts, **k: encoded.extend(texts) or encode(self, texts, **k),
     )
-    text_model._network.cache_clear()
+    monkeypatch.setenv("LEFA_CACHE", str(tmp_path))
     assert fitted(NAME).score(NEW[["text"]], NEW["kind"]) > 0.9
     assert fitted(NAME).predict(NEW[["text"]]).equals(fitted(NAME).predict(NEW[["text"]]))
     assert sorted(encoded) == sorted(TABLE["text"])
@@ -65,7 +67,7 @@ def test_a_folder_must_not_change_or_bring_code(tmp_path):
     model = fitted(folder)
     modules = json.loads((folder / "modules.json").read_text())
     (folder / "modules.json").write_text(json.dumps([modules[0] | {"type": "own.Module"}, *modules[1:]]))
-    text_model._network.cache_clear()
+    pretrained.folder_of.cache_clear()
     with pytest.raises(ValueError, match="has changed since this model was fitted"):
         model.predict(NEW[["text"]])
     with pytest.raises(ValueError, match="would run its own code"):
@@ -73,3 +75,22 @@ def test_a_folder_must_not_change_or_bring_code(tmp_path):
     shutil.rmtree(folder)
     with pytest.raises(FileNotFoundError, match="Put that folder back"):
         model.predict(NEW[["text"]])
+
+
+def test_the_end_of_a_long_text_counts_and_a_short_one_is_as_the_library_has_it():
+    model, start = TextModel.find(NAME), "The meeting went on and on. " * 60
+    one, other, short = model.embed([start + "I want a refund.", start + "Thanks, all is well.", "a dog"])
+    assert abs(one - other).max() > 0.01
+    np.testing.assert_allclose(short, SentenceTransformer(NAME).encode("a dog"), atol=1e-5)
+    as_in_old_models = TextModel(model.name, model.revision, reads_all=False)
+    np.testing.assert_allclose(*as_in_old_models.embed([start + "a dog", start + "a fig"]), atol=1e-5)
+
+
+def test_e5_is_pinned_and_prompted_wherever_it_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path / "home"))
+    model = TextModel.find("intfloat/e5-small-v2")
+    folder = pretrained.folder_of(model)
+    assert len(model.revision) == 40 and folder.is_relative_to(tmp_path / "home")
+    expected = SentenceTransformer(str(folder)).encode(["query: a dog"])
+    np.testing.assert_allclose(model.embed(["a dog"]), expected, atol=1e-5)
+    assert TextModel.find(folder).prompt == "query: "
