@@ -96,6 +96,7 @@ website:
           - 5_auto/08_precision.ipynb
           - 5_auto/09_explain.ipynb
           - 5_auto/10_drift.ipynb
+          - 5_auto/11_photos.ipynb
       - section: Results
         contents:
           - reproduce/leaderboard.ipynb

@@ -164,7 +164,7 @@ _FILES |= {
 
 # %% ../../nbs/internals/data/03_downloads.ipynb #aa98f51a
 _CARDS = "tomwhite/set-game/bd047ece2f07e483f39fa41ba1170d9afd9a768c/data/train-v2/labelled"
-_CARD_LINES = resources.files("lefa.data").joinpath("builtin/set_cards.csv").read_text("utf-8").split()[1:]
+_CARD_LINES = resources.files("lefa.data").joinpath("builtin/set_cards.txt").read_text("utf-8").split()[1:]
 CARD_FILES = {
     f"set_cards/{photo}": _Source(f"{_CARDS}/{photo}", checksum)
     for photo, checksum in (line.split(",") for line in _CARD_LINES)
