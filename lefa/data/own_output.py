@@ -6,16 +6,19 @@
 __all__ = []
 
 # %% ../../nbs/internals/data/07_own_output.ipynb #d223b056
+import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
+
+import pandas as pd
 
 from ..core.names import match_names, name_key
 from .choices import UNTICKED
 
 # %% ../../nbs/internals/data/07_own_output.ipynb #aa6dd3b8
 _OF_A_TARGET = re.compile(r"(.+)_(predicted|confidence|reasons|top\d+)(_\d+)?")
-_OF_A_ROW = re.compile(r"(row_confidence|needs_review|unsure_of|top\d+_probability)(_\d+)?")
+_OF_A_ROW = re.compile(r"(row_confidence|needs_review|unsure_of|top\d+_probability|.+_full_path)(_\d+)?")
 
 
 def added_columns(names: Iterable[str], targets: Collection[str]) -> list[str]:
@@ -63,3 +66,17 @@ def refuse_completed(names: Iterable[str], targets: Iterable[str], where: str) -
             f"{where} is a completed copy: {marks[0]!r} marks labels that were drawn at random. "
             "Learn from the file that has the gaps. If that column is your own, rename it."
         )
+
+# %% ../../nbs/internals/data/07_own_output.ipynb #a83586c6
+def with_full_paths(cells: pd.DataFrame, name: str) -> pd.Series:
+    """The column `name`, with the paths that `predict_file` found in place of those written."""
+    if f"{name}_full_path" not in cells or "row_confidence" not in cells:
+        return cells[name]
+    pairs = zip(cells[name].fillna(""), map(str, cells[f"{name}_full_path"]), strict=True)
+    paths = [
+        full
+        if os.path.isfile(full) and os.path.basename(full) == re.split(r"[\\/]", str(own).strip())[-1]
+        else own
+        for own, full in pairs
+    ]
+    return pd.Series(paths, cells.index, object, name)

@@ -21,7 +21,7 @@ import pandas as pd
 from ..core.names import as_names, clean_text, find_columns, first_few, match_names, plural, tidy_names
 from .choices import Choices, Integer, could_list_options, joined_lists, learn_target
 from .dataset import Dataset
-from .own_output import added_columns, added_note, reading_for_output
+from .own_output import added_columns, added_note, reading_for_output, with_full_paths
 from .reading import column_from, record_of
 from ..features.columns import KINDS, Boolean, Category, Column, Number, Values, learn_column
 from ..features.schema import with_kind
@@ -86,7 +86,7 @@ def _choose_targets(path: Path, table: RawTable, targets: Any, ignored: list[str
 def _cells_in(
     table: RawTable, name: str, context: Context, kind: str | None, is_target: bool, is_list: bool
 ) -> Cells:
-    series = joined_lists(table.cells[name]) if is_target or is_list else table.cells[name]
+    series = joined_lists(table.cells[name]) if is_target or is_list else with_full_paths(table.cells, name)
     is_declared = table.types.get(name) in ("text", "category") and context.missing is None
     return Cells(name, series, context, kind or table.types.get(name), is_target, is_declared)
 

@@ -34,6 +34,7 @@ from ..core.targets import TargetCoder, known_to_be_classes, label_table
 from .catalog import is_multi_output, takes_tables, takes_weights
 from .fingerprint import code_fingerprint
 from .sandbox import call_in_child
+from ..features.columns import photo_contents
 from ..features.preparer import FeaturePreparer
 
 # %% ../../nbs/internals/evaluation/05_folds.ipynb #00015ca3
@@ -50,7 +51,7 @@ class FoldData:
 
     @cached_property
     def digest(self) -> str:
-        return code_fingerprint(self.X, self.Y, self.weights, self.groups)
+        return code_fingerprint(self.X, self.Y, self.weights, self.groups, *photo_contents(self.X))
 
     def labelled(self, rows: np.ndarray) -> np.ndarray:
         """Those of `rows` that have a known label."""

@@ -27,7 +27,7 @@ from lefa.core.numbers import (
 )
 from .encoders import Calendar, Categories, Clock, Encoder, Training, Words, hours_of
 from .photo_scores import PhotoScores
-from .photos import is_address, looks, open_photo
+from .photos import digests, is_address, looks, open_photo
 from .robust import ManyCategories, Vectors, as_vector
 from .text import Terms, is_unspaced, spellings, split_words
 from lefa.features.values import (
@@ -591,6 +591,14 @@ class Photo(Column):
 
     def encoder(self, values: pd.Series, training: Training) -> Encoder:
         return PhotoScores()
+
+# %% ../../nbs/internals/features/00_columns.ipynb #95bb0728
+def photo_contents(X: object) -> list[list[bytes]]:
+    """The digests of the photos in each column of paths."""
+    items = X.items() if isinstance(X, pd.DataFrame) else ()
+    columns = (Cells(name, series) for name, series in items if series.dtype.kind == "O")
+    paths = (cells for cells in columns if not cells.holds_images and Photo.recognises(cells))
+    return [digests([str(_photo_in(cell, cells.context)) for cell in cells.series]) for cells in paths]
 
 # %% ../../nbs/internals/features/00_columns.ipynb #9d828264
 @dataclass(frozen=True)

@@ -252,6 +252,8 @@ def predict_piece(
     rounded = confidences.round(_CONFIDENCE_DIGITS)
     kinds = [{f"{name}_predicted": typed[name], f"{name}_confidence": rounded[name]} for name in labels]
     kinds.append({"row_confidence": whole.round(_CONFIDENCE_DIGITS)})
+    photos = [name for name, rule in piece.data.reading["columns"].items() if rule["type"] == "image"]
+    kinds.append({f"{name}_full_path": X[name].astype("string") for name in photos})
     if found and wishes.precision is not None:
         kinds.append(_review_columns(found.is_sure, labels))
     if found and wishes.top_k is not None:

@@ -134,6 +134,7 @@ def make_report(
     ordered: Mapping[str, Any] | None = None,
     allowed: Any = "auto",
     text_model: str | None = None,
+    image_model: str | None = None,
     seed: int = 0,
     output: str | os.PathLike[str] | None = None,
     minutes: float | None = 15,
@@ -197,6 +198,9 @@ def make_report(
         "seen" or a table, the model is Auto.
     text_model : str, optional
         A sentence-transformers name or folder, for Auto to read text with. Needs the ``text`` extra.
+    image_model : str, optional
+        The pretrained model that reads a column of photos, by its hub name or folder. The default is
+        facebook/dinov2-small. Photos need the ``images`` extra.
     seed : int, default=0
         The seed of the folds, and of each method that has none.
     output : str or path, optional
@@ -247,7 +251,7 @@ def make_report(
     refuse_fitted(methods)
     ignore, missing = as_names(ignore), None if missing is None else as_names(missing)
     design: dict[str, Any] = {"folds": folds, "group": group, "time": time, "seed": seed, "kinds": kinds}
-    design |= {"weight": weight, "ordered": ordered}
+    design |= {"weight": weight, "ordered": ordered, "image_model": image_model}
     reading: dict[str, Any] = {
         "sheet": sheet,
         "delimiter": delimiter,

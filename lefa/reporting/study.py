@@ -276,6 +276,7 @@ class Study:
     times: pd.Series | None = None  # the time column, given or found
     is_by_time: bool = False  # whether the folds test on later rows
     cautions: list[str] = field(default_factory=list)  # the notes that the reader should not miss
+    image_model: Any = None
 
     @property
     def weights(self) -> np.ndarray:
@@ -311,23 +312,27 @@ def _set_aside(data: Dataset, role: str, name: str | None) -> pd.Series | None:
     return data.X[found]
 
 
-def _feature_kinds(X: pd.DataFrame, forced: Mapping[str, str]) -> dict[str, str]:
-    """The kind of each column of X."""
+def _feature_kinds(X: pd.DataFrame, forced: Mapping[str, str], image_model: Any) -> dict[str, str]:
+    """The kind of each column of X. Any photos are encoded now, and the folds find them in the cache."""
     if X.shape[1] == 0:
         raise ValueError("No column is left to predict from. Name fewer as targets, or ignore fewer.")
     try:
         with warnings.catch_warnings(action="ignore"):  # the notes name the columns that are dropped
-            return FeaturePreparer(forced, robust=True).fit(X).kinds_
+            return FeaturePreparer(forced, robust=True, image_model=image_model).fit(X).kinds_
     except ValueError as error:
         raise ValueError(
             f"{error} In a report, set a column's kind with kinds=, or leave it out with ignore=."
         ) from None
 
 
-def _usable_features(X: pd.DataFrame, kinds: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+def _usable_features(
+    X: pd.DataFrame, kinds: Mapping[str, str], image_model: Any
+) -> tuple[dict[str, str], dict[str, str]]:
     """The kind of each column that is worth keeping, and those of the kinds that the user set."""
     forced = {find_columns([name], list(X), "key of kinds")[0]: kind for name, kind in kinds.items()}
-    used = {name: kind for name, kind in _feature_kinds(X, forced).items() if kind != "drop"}
+    used = {name: kind for name, kind in _feature_kinds(X, forced, image_model).items() if kind != "drop"}
+    if image_model is not None and "image" not in used.values():
+        raise ValueError("image_model is set, but no column holds photos. Name one in kinds, as photo=image.")
     return used, {name: kind for name, kind in forced.items() if name in used}
 
 # %% ../../nbs/internals/reporting/03_study.ipynb #bb63b91b
@@ -380,6 +385,7 @@ def prepare_study(
     numbers_are_ordered: bool = False,
     seed: int = 0,
     kinds: Mapping[str, str] | None = None,
+    image_model: Any = None,
     **options: Any,
 ) -> Study:
     """Read `data` and make it ready. `options` are those of `read_table`."""
@@ -400,7 +406,7 @@ def prepare_study(
     times = _set_aside(labelled, "time", None if is_untimed else time)
     weights = _set_aside(labelled, "weight", weight)
     aside = [column.name for column in (groups, times, weights) if column is not None]
-    used, forced = _usable_features(X.drop(columns=aside), kinds or {})
+    used, forced = _usable_features(X.drop(columns=aside), kinds or {}, image_model)
     if groups is None and labelled.groups is not None and not is_ungrouped:
         groups = pd.Series(labelled.groups, name="group")
 
@@ -421,6 +427,7 @@ def prepare_study(
     )
     places = places.iloc[rows].reset_index(drop=True)
     study = Study(ready, coder.encode(Y), coder, places, used, forced, links.units, kept, cautions=cautions)
+    study.image_model = image_model
     if times is not None:
         return replace(study, times=_times(times)).by_time(folds)
     ready.splits = _stratified_folds(Y, folds, seed, links.units)

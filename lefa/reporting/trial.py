@@ -37,6 +37,8 @@ from ..evaluation.folds import fit_arguments
 from ..evaluation.parsing import as_list, pick_name
 from ..evaluation.significance import TIE_DIGITS, lower_is_better
 from ..features.preparer import FeaturePreparer
+from ..features.text import spellings
+from ..features.text_model import TextModel
 from ..learners.nystroem import EXACT_ROWS
 from ..metrics.scores import METRICS
 from .diagnostics import row_hashes
@@ -89,7 +91,9 @@ _AUTO_SHARE_OF_LIMIT = 0.6  # the rest is for preparing the features, predicting
 
 def _with_linear(methods: Any, study: Study) -> list[Any]:
     """The methods as a list, with the linear baseline in place of its name."""
-    preparer = FeaturePreparer(study.forced, max_words=_LINEAR_WORDS, robust=True)
+    preparer = FeaturePreparer(
+        study.forced, max_words=_LINEAR_WORDS, robust=True, image_model=study.image_model
+    )
     linear = {LINEAR: BinaryRelevance(LinearSVC(), preprocess=preparer)}
     return [
         linear if isinstance(method, str) and method.strip().lower() == LINEAR.lower() else method
@@ -102,8 +106,10 @@ def _report_settings(
 ) -> dict[str, Any]:
     """The parameters that the report sets. `written` names those in the method's text, if it is text."""
     own, changes = estimator.get_params(deep=False), dict[str, Any]()
-    if study.forced and own.get("preprocess") in ("auto", "plain"):
-        changes["preprocess"] = FeaturePreparer(study.forced, robust=own["preprocess"] == "auto")
+    if (study.forced or study.image_model) and own.get("preprocess") in ("auto", "plain"):
+        changes["preprocess"] = FeaturePreparer(
+            study.forced, robust=own["preprocess"] == "auto", image_model=study.image_model
+        )
     if isinstance(estimator, AutoMDCClassifier):
         defaults = AutoMDCClassifier().get_params()
         for name, value in for_auto.items():
@@ -160,9 +166,9 @@ def default_methods(study: Study) -> list[str]:
 
 
 def _is_quick(study: Study, methods: Any) -> bool:
-    """Whether the table is tiny and has no text, and the methods are among the default ones."""
+    """Whether the table is tiny and has no text or photo, and the methods are among the default ones."""
     is_tiny = study.codes.size < _SMALL_TABLE_LABELS and study.data.X.size < _QUICK_CELLS
-    is_plain = sum(map(len, study.coder.classes_)) < _QUICK_CLASSES and not {"text", "vector"} & {
+    is_plain = sum(map(len, study.coder.classes_)) < _QUICK_CLASSES and not {"text", "vector", "image"} & {
         *study.kinds.values()
     }
     return (
@@ -318,6 +324,10 @@ def run_trial(
     if (is_restricted or text_model is not None) and not _autos(chosen):
         setting = "allowed" if is_restricted else "text_model"
         raise ValueError(f"Only Auto can use {setting}. Add Auto to methods, or leave {setting} out.")
+    for name in (name for name, kind in study.kinds.items() if kind == "text" and text_model is not None):
+        TextModel.find(text_model).embed(
+            spellings(study.data.X[name]).tolist()
+        )  # once, before the clock starts
     if is_restricted:
         chosen = {label: chosen[label] for label in _autos(chosen)}
 
