@@ -112,6 +112,7 @@ website:
       - section: Guides
         contents:
           - guides/own_data.ipynb
+          - guides/photos.ipynb
           - guides/choosing.ipynb
           - guides/papermill.ipynb
           - guides/new_method.ipynb

@@ -128,7 +128,7 @@ def importance_section(study: Study, trial: Trial) -> Section:
     rows = test[sample_rows(len(test), _TESTED_ROWS, 0)]
     model = fit_on_rows(trial.estimators[trial.winner], study, train)
     with warnings.catch_warnings(action="ignore"):  # the study and the folds have reported them
-        preparer = FeaturePreparer(study.kinds, robust=True)
+        preparer = FeaturePreparer(study.kinds, robust=True, image_model=study.image_model)
         index = correlation_table(study.data.X, study.data.Y, preprocess=preparer)["index"]
         tried = index.nlargest(_TRIED_COLUMNS).index.tolist()
         columns = _column_losses(model, study, rows, tried)

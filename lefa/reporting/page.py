@@ -84,7 +84,8 @@ def show_row(row: pd.Series, kinds: Mapping[str, str]) -> list[dict[str, str]]:
     for name in names[:_MOST_VALUES]:
         value, kind = known[name], kinds.get(str(name), "")
         text = f"{value:.10g}" if isinstance(value, float) else str(value)
-        text = Path(text).name if kind == "image" else text
+        if kind == "image":
+            text = Path(value).name if isinstance(value, str | Path) else "in memory"
         text = text.removesuffix(" 00:00:00") if kind == "date" else text
         text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
         picture = thumbnail(value, _PHOTO_SIDE) if kind == "image" else ""

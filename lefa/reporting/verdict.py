@@ -181,7 +181,8 @@ def _try_without(study: Study, trial: Trial, leaks: Sequence[GiveAway]) -> str:
 def settle_doubts(study: Study, run: Callable[..., Trial]) -> tuple[Study, Trial, list[str]]:
     """The study and trial to report, and their whole verdict. `run` is `run_trial`, with its settings."""
     text = tuple(name for name, kind in study.kinds.items() if kind == "text")
-    leaks = find_give_aways(study.data.X, study.codes, text, study.units)
+    photos = [name for name, kind in study.kinds.items() if kind == "image"]  # no model reads their paths
+    leaks = find_give_aways(study.data.X.drop(columns=photos), study.codes, text, study.units)
     n_checks = bool(leaks) + (study.times is not None and not study.is_by_time)
     study, trial, on_time = _try_later_rows(study, run(study, n_checks=n_checks), run)
     if study.times is not None and study.is_by_time:  # a later row's date gives nothing away
