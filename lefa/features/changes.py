@@ -209,7 +209,10 @@ class Survey:
         for at in changes:
             for table in [after] if at in tried else [before, after]:
                 table.isetitem(at, _stand_ins(self.preparer, at, _TRIED_ROWS).array)
-        return _moved(proba_of(before), proba_of(after))
+        photos = [
+            self.preparer.encoders_[at].effect_ for at in tried if self.counts[at].column.kind == "image"
+        ]
+        return max([_moved(proba_of(before), proba_of(after)), *photos])
 
     def drift(self, proba_of: Callable) -> Drift:
         """What the columns show. `proba_of` is the model's `predict_proba`."""

@@ -112,6 +112,7 @@ class PhotoScores:
     weights_: list[np.ndarray] | None  # for each target that has scores; None if there were no labels
     means_: np.ndarray  # of their probabilities
     scored_: np.ndarray  # (sum K,): which of all the classes those are
+    effect_: float  # the share of probability that a photo moves, for the target where that is most
     marks_gaps_: bool
     parts_: list[str]
 
@@ -122,7 +123,7 @@ class PhotoScores:
         self.model_ = ImageModel.find(training.image_model or DEFAULT_IMAGE_MODEL)
         summaries = self.model_.summaries(column[has_photo].tolist())
         self.centre_, self.marks_gaps_ = summaries.mean(axis=0), not has_photo.all()
-        gaps = ["missing"] * self.marks_gaps_
+        gaps, self.effect_ = ["missing"] * self.marks_gaps_, 1.0
         if training.y is None or training.folds is None:
             self.weights_, self.means_, self.scored_ = None, np.zeros(summaries.shape[2]), np.zeros(0, bool)
             self.parts_ = [*map(str, range(len(self.means_))), *gaps]
@@ -132,7 +133,11 @@ class PhotoScores:
         found = _learn(summaries, codes, sizes, training.folds()[has_photo], training.only_photos)
         self.weights_ = [weights for weights, _ in found.values()]
         self.parts_ = [f"{coder.names_[j]}: {label}" for j in found for label in coder.classes_[j]] + gaps
-        proba = np.hstack([np.empty((len(codes), 0)), *(softmax(own, axis=1) for _, own in found.values())])
+        parts = [softmax(logits, axis=1) for _, logits in found.values()]
+        self.effect_ = max(
+            (float(abs(p - p.mean(axis=0)).mean(axis=0).sum()) / 2 for p in parts), default=0.0
+        )
+        proba = np.hstack([np.empty((len(codes), 0)), *parts])
         self.means_, self.scored_ = (
             proba.mean(axis=0),
             np.repeat([j in found for j in range(len(sizes))], sizes),

@@ -143,6 +143,11 @@ def test_blank_cells_and_missing_labels_are_no_obstacle(network, data):
     assert model.predict_proba(pd.DataFrame({"photo": [None]}))[0].max() < 0.7
 
 
+def test_a_later_table_with_no_photo_at_all_raises_the_alarm(model, data):
+    assert model.drift(data.X[90:].assign(photo=None)).alarm == "'photo' is blank"
+    assert not model.drift(data.X[90:]).alarm
+
+
 def test_each_photo_is_encoded_once_whatever_its_name(network, data, encoded, tmp_path):
     copies = pd.DataFrame({"photo": [shutil.copy(path, tmp_path) for path in data.X["photo"][:30]]})
     preparer = FeaturePreparer(image_model=network).fit(data.X[:30], data.Y[:30])
