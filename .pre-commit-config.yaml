@@ -7,6 +7,12 @@ repos:
         entry: .venv/bin/ruff format --force-exclude
         language: system
         files: \.(py|ipynb)$
+      - id: pages
+        name: feet, folds and answer cells
+        entry: .venv/bin/python .ci/pages.py
+        language: system
+        files: ^(nbs/.*\.ipynb|_quarto\.yml)$
+        pass_filenames: false
       - id: nbdev-clean
         name: nbdev-clean
         entry: .venv/bin/nbdev-clean --fname nbs

@@ -35,14 +35,15 @@ report: setup ## Compare methods and save the best: DATA=my.csv TARGETS=a,b, or 
 predict: setup ## Label a file with a saved model: MODEL=out/latest DATA=new.csv
 	@$(PY) -m lefa predict $(OPTIONS) $(call unless_given,DATA,data,penguins) $(call unless_given,MODEL,model,none)
 
-lab: setup ## Open the notebooks in JupyterLab
-	$(PY) -m jupyterlab $(LAB_OPTIONS) nbs
+lab: setup ## Open the course in JupyterLab
+	$(PY) -m jupyterlab --LabApp.default_url=/lab/tree/contents.ipynb $(LAB_OPTIONS) nbs
 
 data: setup ## Download every benchmark file, for offline use
 	@$(PY) -c "from lefa.data.datasets import fetch_datasets; print('The benchmark files are in', fetch_datasets())"
 
-export: setup ## Format the notebooks, and write lefa/ from them
+export: setup ## Format and dress the notebooks, and write lefa/ from them
 	$(PY) -m ruff format --quiet
+	$(PY) .ci/pages.py
 	.venv/bin/nbdev-clean --fname nbs
 	.venv/bin/nbdev-export
 
@@ -61,8 +62,9 @@ check: lint ## In about a minute: lint, the export, the notebooks that you chang
 	$(if $(CHANGED),echo $(CHANGED) | $(ONE_THREAD) xargs -n 1 -P 2 .venv/bin/nbdev-test)
 	$(ONE_THREAD) $(PY) -m pytest -q -n 2 --dist worksteal $(QUICK_TESTS)
 
+# pytest runs the numbered folders, with their solutions.
 test: lint ## Lint, run the component and guide notebooks, and run pytest
-	$(ONE_THREAD) .venv/bin/nbdev-test nbs --n-workers 2 --skip-folder-re '^([_.].*|reproduce|run)$$'
+	$(ONE_THREAD) .venv/bin/nbdev-test nbs --n-workers 2 --skip-folder-re '^([_.0-9].*|reproduce|run)$$'
 	$(ONE_THREAD) $(PY) -m pytest -n 2 --dist worksteal
 
 docs: setup ## Build the site into _docs/
@@ -78,7 +80,6 @@ serve: _docs/search.json ## Show the site at http://127.0.0.1:8000, building it 
 
 readme: docs ## Write README.md from nbs/index.ipynb
 	@sh .ci/with-quarto .venv/bin/nbdev-readme
-	@rm -rf index_files
 
 test-release: docs ## Test the site in Chromium, and the installed packages
 	$(ONE_THREAD) $(PY) -m pytest tests/release --deselect $(LOWEST)

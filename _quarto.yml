@@ -26,6 +26,7 @@ website:
   search: true
   navbar:
     left:
+      - { text: Course, href: contents.ipynb }
       - { text: Quickstart, href: guides/quickstart.ipynb }
       - { text: Results, href: reproduce/leaderboard.ipynb }
       - { text: API, href: reference/api.ipynb }
@@ -34,71 +35,87 @@ website:
     collapse-level: 1
     contents:
       - { text: What lefa is, href: index.ipynb }
-      - 1_foundations/00_introduction.ipynb
-      - guides/quickstart.ipynb
-      - reproduce/case_study.ipynb
-      - section: Foundations
+      - contents.ipynb
+      # `make export` writes the contents page, and each chapter's Previous and Next, from these two sections.
+      - section: The course
         contents:
+          - 1_foundations/00_introduction.ipynb
           - 1_foundations/01_notation.ipynb
           - 1_foundations/02_metrics.ipynb
-          - 1_foundations/03_ordinal.ipynb
           - 1_foundations/04_dependence.ipynb
-      - section: The classic methods
-        contents:
-          - 4_classic/00_majority.ipynb
-          - 4_classic/01_relevance.ipynb
-          - 4_classic/02_powerset.ipynb
-          - 4_classic/03_chains.ipynb
-          - 4_classic/04_kram.ipynb
-          - 4_classic/05_cplst.ipynb
-          - 4_classic/06_c2ae.ipynb
-          - 4_classic/07_chain_search.ipynb
-          - 4_classic/08_superclass.ipynb
-          - 4_classic/09_dcom.ipynb
-          - 4_classic/10_field_map.ipynb
-      - section: LEFA as published
-        contents:
           - 2_lefa/00_lefa_from_scratch.ipynb
           - 2_lefa/01_neighbors.ipynb
           - 2_lefa/02_c2an.ipynb
-          - 2_lefa/03_training.ipynb
-          - 2_lefa/04_augment.ipynb
-          - 2_lefa/05_lefa.ipynb
           - 2_lefa/06_why_lefa_fails.ipynb
-      - section: Our repairs to LEFA
-        contents:
-          - 2_lefa/10_crossfit.ipynb
-          - 2_lefa/11_denoising.ipynb
-          - 2_lefa/12_encoders.ipynb
-          - 2_lefa/13_contrast.ipynb
-          - 2_lefa/14_scaling.ipynb
           - 2_lefa/15_repairs.ipynb
-      - section: Feature ordering and ITID
-        contents:
           - 3_itid/00_itid_from_scratch.ipynb
           - 3_itid/01_correlation.ipynb
-          - 3_itid/02_network.ipynb
-          - 3_itid/03_rprop.ipynb
-          - 3_itid/04_growth.ipynb
           - 3_itid/05_itid.ipynb
-          - 3_itid/06_plots.ipynb
-          - 3_itid/07_orderings.ipynb
-          - 3_itid/08_two_papers.ipynb
-      - section: AutoMDCClassifier
-        contents:
-          - 5_auto/00_overview.ipynb
-          - 5_auto/02_members.ipynb
-          - 5_auto/03_blend.ipynb
+          - 4_classic/10_field_map.ipynb
           - 5_auto/04_chain.ipynb
-          - 5_auto/05_search.ipynb
-          - 5_auto/06_allowed.ipynb
-          - 5_auto/07_decisions.ipynb
-          - 5_auto/08_precision.ipynb
-          - 5_auto/09_explain.ipynb
-          - 5_auto/10_drift.ipynb
-          - 5_auto/11_photos.ipynb
+          - 6_project/00_project.ipynb
+      - section: Further reading
+        contents:
+          - section: Metrics
+            contents:
+              - 1_foundations/03_ordinal.ipynb
+          - section: LEFA as published
+            contents:
+              - 2_lefa/03_training.ipynb
+              - 2_lefa/04_augment.ipynb
+              - 2_lefa/05_lefa.ipynb
+          - section: The repaired LEFA
+            contents:
+              - 2_lefa/10_crossfit.ipynb
+              - 2_lefa/11_denoising.ipynb
+              - 2_lefa/12_encoders.ipynb
+              - 2_lefa/13_contrast.ipynb
+              - 2_lefa/14_scaling.ipynb
+          - section: Feature ordering and ITID
+            contents:
+              - 3_itid/02_network.ipynb
+              - 3_itid/03_rprop.ipynb
+              - 3_itid/04_growth.ipynb
+              - 3_itid/06_plots.ipynb
+              - 3_itid/07_orderings.ipynb
+              - 3_itid/08_two_papers.ipynb
+          - section: The classic methods
+            contents:
+              - 4_classic/00_majority.ipynb
+              - 4_classic/01_relevance.ipynb
+              - 4_classic/02_powerset.ipynb
+              - 4_classic/03_chains.ipynb
+              - 4_classic/04_kram.ipynb
+              - 4_classic/05_cplst.ipynb
+              - 4_classic/06_c2ae.ipynb
+              - 4_classic/07_chain_search.ipynb
+              - 4_classic/08_superclass.ipynb
+              - 4_classic/09_dcom.ipynb
+          - section: AutoMDCClassifier
+            contents:
+              - 5_auto/00_overview.ipynb
+              - 5_auto/02_members.ipynb
+              - 5_auto/03_blend.ipynb
+              - 5_auto/05_search.ipynb
+              - 5_auto/06_allowed.ipynb
+              - 5_auto/07_decisions.ipynb
+              - 5_auto/08_precision.ipynb
+              - 5_auto/09_explain.ipynb
+              - 5_auto/10_drift.ipynb
+              - 5_auto/11_photos.ipynb
+      - section: Guides
+        contents:
+          - guides/quickstart.ipynb
+          - guides/own_data.ipynb
+          - guides/photos.ipynb
+          - guides/gaps.ipynb
+          - guides/choosing.ipynb
+          - guides/papermill.ipynb
+          - guides/new_method.ipynb
+          - guides/scaling.ipynb
       - section: Results
         contents:
+          - reproduce/case_study.ipynb
           - reproduce/leaderboard.ipynb
           - reproduce/rivals.ipynb
           - reproduce/members.ipynb
@@ -109,14 +126,6 @@ website:
           - reproduce/ordering.ipynb
           - reproduce/dcom.ipynb
           - reproduce/speed.ipynb
-      - section: Guides
-        contents:
-          - guides/own_data.ipynb
-          - guides/photos.ipynb
-          - guides/choosing.ipynb
-          - guides/papermill.ipynb
-          - guides/new_method.ipynb
-          - guides/scaling.ipynb
       - section: Reference
         contents:
           - reference/api.ipynb

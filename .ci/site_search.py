@@ -1,6 +1,6 @@
 """Add to the built site's search index what Quarto leaves out.
 
-Quarto indexes only second-level sections, and its search favours a field that the query matches whole.
+Quarto indexes only second-level sections. nbs/site/search.js does the searching.
 """
 
 import html
@@ -12,14 +12,6 @@ from bs4 import BeautifulSoup
 
 SITE = Path(__file__).resolve().parents[1] / "_docs"
 API = "reference/api.html"
-
-
-def with_subject(entry: dict[str, Any]) -> dict[str, Any]:
-    """Head a page's opening with its subject: "C2AN" for the page titled "C2AN: label embedding"."""
-    subject = entry["title"].partition(":")[0].removeprefix("The ")
-    if entry["section"] or subject == entry["title"]:
-        return entry
-    return entry | {"section": subject[0].upper() + subject[1:]}
 
 
 def api_entries() -> list[dict[str, Any]]:
@@ -37,4 +29,4 @@ def api_entries() -> list[dict[str, Any]]:
 
 index = SITE / "search.json"
 entries = [entry for entry in json.loads(index.read_text("utf-8")) if not entry["href"].startswith(API)]
-index.write_text(json.dumps([*map(with_subject, entries), *api_entries()]), "utf-8")
+index.write_text(json.dumps([*entries, *api_entries()]), "utf-8")

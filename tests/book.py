@@ -2,8 +2,10 @@
 
 import json
 import re
+import runpy
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import yaml
 
@@ -33,6 +35,10 @@ COMPONENTS = {
 }
 
 
+# The script that `make export` runs on the notebooks.
+pages = SimpleNamespace(**runpy.run_path(str(ROOT / ".ci/pages.py")))
+
+
 def name_of(path):
     return path.relative_to(NBS).as_posix()
 
@@ -60,6 +66,10 @@ def cells(path):
     """A notebook's cells, each with its source as one string."""
     stored = json.loads(path.read_text("utf-8"))["cells"]
     return [cell | {"source": "".join(cell["source"])} for cell in stored]
+
+
+def tagged(path, tag):
+    return [cell for cell in cells(path) if tag in cell["metadata"].get("tags", [])]
 
 
 def outputs(cell, kind):
@@ -99,6 +109,7 @@ def pages_in(item):
 
 CONTENTS = yaml.safe_load((ROOT / "_quarto.yml").read_text("utf-8"))["website"]["sidebar"]["contents"]
 PARTS = {item["section"]: pages_in(item) for item in CONTENTS if isinstance(item, dict) and "section" in item}
+COURSE = PARTS["The course"]
 CHAPTERS = [  # the pages of the book that define a component
     path
     for path in NOTEBOOKS

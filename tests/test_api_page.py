@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 from importlib import import_module
 
 import nbformat
@@ -31,6 +32,13 @@ def test_the_page_shows_the_present_docstrings():
 
 def test_every_public_name_has_a_heading():
     assert {*PUBLIC, "AutoMDCClassifier.predict_top_k"} - anchors(PAGE) == set()
+
+
+@pytest.mark.parametrize("name", ["predict", "predict_proba", "predict_top_k", "sample", "explain"])
+def test_a_method_of_auto_describes_each_parameter(name):
+    method = getattr(PUBLIC["AutoMDCClassifier"], name)
+    described = re.findall(r"^([\w, ]+) : ", inspect.getdoc(method), re.MULTILINE)
+    assert set(", ".join(described).split(", ")) == set(inspect.signature(method).parameters) - {"self"}
 
 
 @pytest.mark.parametrize("name", sorted(ESTIMATORS))

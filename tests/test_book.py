@@ -11,6 +11,8 @@ import pytest
 from book import (
     CHAPTERS,
     CONTENTS,
+    COURSE,
+    NBS,
     NOTEBOOKS,
     QUARTO_MARKUP,
     anchors,
@@ -20,7 +22,9 @@ from book import (
     markdown,
     name_of,
     outputs,
+    pages,
     pages_in,
+    tagged,
 )
 
 CLOSING_SECTIONS = ["Limits", "Summary", "Exercises", "Further reading"]
@@ -84,6 +88,8 @@ def test_links_resolve(path):
         if parts.scheme:
             continue
         target = (path.parent / parts.path).resolve() if parts.path else path
+        if target.suffix == ".png" and target.exists():
+            continue
         if target not in NOTEBOOKS or unquote(parts.fragment) not in {"", *anchors(target)}:
             broken.append(link)
     assert not broken, " ".join(broken)
@@ -98,13 +104,46 @@ def test_every_picture_has_alt_text(path):
     assert [cell["source"][:60] for cell in drawn if not alt_text.search(cell["source"])] == []
 
 
-@every_notebook
-def test_solutions_are_stored_folded(path):
-    for cell in cells(path):
-        tagged = "solution" in cell["metadata"].get("tags", [])
-        assert tagged == (cell["cell_type"] == "code" and "# Solution" in cell["source"].splitlines())
-        if tagged:
-            assert cell["metadata"]["jupyter"] == {"source_hidden": True, "outputs_hidden": True}
+# Other pages may still be waiting for `make export`.
+DRESSED = [path for path in NOTEBOOKS if re.match(r"[1-46]_|contents|index", name_of(path))]
+
+
+@for_every(DRESSED)
+def test_feet_folds_and_answer_cells_are_current(path):
+    assert pages.dressed(path) == pages.read(path)["cells"], "Run `make export`"
+
+
+@for_every(DRESSED)
+def test_a_solution_explains_itself_and_run_all_passes_over_it(path):
+    for before, cell in pairwise(cells(path)):
+        if pages.has_tag(cell, "solution"):
+            assert cell["cell_type"] == "markdown" and pages.SOLUTION.search(cell["source"])[1]
+            assert before["source"] == "# Your answer"
+
+
+def test_a_solution_unfolds_to_the_cell_that_it_came_from():
+    code = pages.new_cell("code", "# Solution\n# Add them.\n# why\nprint(1 + 1)", "solution", "a")
+    folded = pages.folded(code | {"outputs": [{"text": ["2\n"]}]})
+    assert "Add them. why\n\n```python\nprint(1 + 1)\n```\n\n```text\n2\n```" in pages.text_of(folded)
+    assert pages.text_of(pages.unfolded(folded)) == "# Solution\n# Add them. why\nprint(1 + 1)"
+
+
+def test_next_leads_from_the_contents_through_the_whole_course():
+    def follow(path, word):
+        found = re.search(rf"\[{word}[^]]*\]\(([^)]+)\)", cells(path)[-1]["source"])
+        return found and (path.parent / found[1]).resolve()
+
+    visited = [NBS / "contents.ipynb"]
+    while (following := follow(visited[-1], "Next")) and following not in visited:
+        visited.append(following)
+    assert visited[1:] == COURSE == sorted(COURSE), "The file browser has the same order"
+    assert [follow(path, "Previous") for path in COURSE[1:]] == COURSE[:-1]
+    assert {follow(path, "Contents") for path in COURSE} == {visited[0]}
+
+
+@for_every(COURSE)
+def test_a_chapter_of_the_course_has_a_value_to_change_and_a_hint(path):
+    assert len(tagged(path, "parameters")) == 1 and "<summary>Hint</summary>" in markdown(path)
 
 
 def test_the_contents_list_every_notebook_once():
@@ -128,7 +167,7 @@ FEWEST_WORDS = 60
 
 
 def explains_and_checks(path):
-    code = [cell["source"] for cell in cells(path) if cell["cell_type"] == "code"]
+    code = [pages.text_of(cell) for cell in map(pages.unfolded, cells(path)) if cell["cell_type"] == "code"]
     shown = [source for source in code if not re.search(r"^#\| exporti?$", source, re.MULTILINE)]
     words = sum(len(cell["source"].split()) for cell in cells(path)[1:] if cell["cell_type"] == "markdown")
     checks = any(re.search(r"^ *assert |\bassert_\w+\(", source, re.MULTILINE) for source in shown)
@@ -170,6 +209,5 @@ def test_a_chapter_has_its_closing_sections(path):
 
 @every_chapter
 def test_a_chapter_has_exercises_with_solutions(path):
-    tasks = [task for task, cell in pairwise(cells(path)) if "solution" in cell["metadata"].get("tags", [])]
-    numbers = [int(n) for task in tasks for n in re.findall(r"^\*\*(\d)\. ", task["source"], re.MULTILINE)]
-    assert len(tasks) >= 2 and numbers == list(range(1, len(tasks) + 1))
+    numbers = re.findall(r"^\*\*(\d)\. ", markdown(path).partition("## Exercises")[2], re.MULTILINE)
+    assert len(tagged(path, "solution")) >= 2 and list(map(int, numbers)) == list(range(1, len(numbers) + 1))

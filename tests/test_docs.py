@@ -27,8 +27,7 @@ def words(text):
 def test_the_readme_is_made_from_the_index():
     readme = " ".join(words(Path(NBS.parent, "README.md").read_text("utf-8")))
     for cell in INDEX.cells[1:]:
-        if "site-only" not in cell.metadata.get("tags", []):
-            assert " ".join(words(cell.source)) in readme, "Run `make readme`"
+        assert " ".join(words(cell.source)) in readme, "Run `make readme`"
 
 
 def test_each_headline_figure_is_in_the_page_that_it_links_to():

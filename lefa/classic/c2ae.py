@@ -135,7 +135,7 @@ def train_networks(
             optimizer.param_groups[0]["lr"] = learning_rate * (1 - done)
             latent, output = batch_losses(networks, X[rows], codes[rows], n_classes, device)
             optimizer.zero_grad()
-            (latent + alpha * output).backward()  # Eq. 5
+            (latent + alpha * output).backward()  # Eq. A5
             optimizer.step()
             curve[epoch] += latent.item() / n_batches, output.item() / n_batches
         if not np.isfinite(curve[epoch]).all():
@@ -259,5 +259,5 @@ class C2AEClassifier(MDCClassifier):
         )
 
     def _predict_proba(self, X: Matrix) -> list[np.ndarray]:
-        scores = forward(self.decoder_, forward(self.feature_encoder_, X))  # Eq. 1
+        scores = forward(self.decoder_, forward(self.feature_encoder_, X))  # Eq. A1
         return [softmax(block, axis=1) for block in split_blocks(scores, self.n_classes_)]

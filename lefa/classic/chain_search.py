@@ -32,7 +32,7 @@ def extend_beam(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best extensions of candidates (n, b, d) with scores (n, b), given link j's `proba` (n, b, K_j)."""
     n, _, n_classes = proba.shape
-    extended = (scores[:, :, None] + np.log(np.maximum(proba, _FLOOR))).reshape(n, -1)  # Eq. 2: (n, b K_j)
+    extended = (scores[:, :, None] + np.log(np.maximum(proba, _FLOOR))).reshape(n, -1)  # Eq. A2: (n, b K_j)
     best = np.argsort(-extended, axis=1, kind="stable")[:, :width]  # (n, width)
     candidate, label = np.divmod(best, n_classes)
     beam = np.take_along_axis(beam, candidate[:, :, None], axis=1)  # (n, width, d)

@@ -37,7 +37,7 @@ def draw_chains(codes: np.ndarray, n_chains: int, share: float, seed: int) -> tu
 
 # %% ../../nbs/4_classic/03_chains.ipynb #c391119d
 def vote(chains: Iterable[tuple[np.ndarray, np.ndarray]], n_chains: int) -> np.ndarray:
-    """Eq. 3, shape (n, K), from each chain's one-hot predictions and probabilities, both (n, K)."""
+    """Eq. A3, shape (n, K), from each chain's one-hot predictions and probabilities, both (n, K)."""
     total: Any = 0.0
     for Z, proba in chains:
         total = total + proba / n_chains + Z

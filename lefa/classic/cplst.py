@@ -107,12 +107,12 @@ class CPLSTClassifier(MDCClassifier):
         check_positive("alpha", self.alpha)
         Z, self.mean_ = centred_labels(codes, self.n_classes_)
         W, centre = ridge_weights(X, Z, self.alpha), np.asarray(X.mean(axis=0)).ravel()
-        fitted = X @ W - centre @ W  # Eq. 1
-        self.components_ = top_eigenvectors(Z.T @ fitted, self.n_components).T.copy()  # Eq. 2
+        fitted = X @ W - centre @ W  # Eq. A1
+        self.components_ = top_eigenvectors(Z.T @ fitted, self.n_components).T.copy()  # Eq. A2
         self.coef_ = self.components_ @ W.T
         self.intercept_ = -self.coef_ @ centre
 
     def _predict_proba(self, X: Matrix) -> list[np.ndarray]:
-        scores = (X @ self.coef_.T + self.intercept_) @ self.components_ + self.mean_  # Eq. 3
+        scores = (X @ self.coef_.T + self.intercept_) @ self.components_ + self.mean_  # Eq. A3
         # Doubling sharpens the probabilities, and changes no prediction.
         return [softmax(2 * block, axis=1) for block in split_blocks(scores, self.n_classes_)]

@@ -21,7 +21,7 @@ from ..learners.nearest import nearest_rows
 
 # %% ../../nbs/4_classic/04_kram.ipynb #aa304397
 def count_labels(codes: np.ndarray, n_classes: list[int], neighbors: np.ndarray) -> np.ndarray:
-    """Eq. 1, shape (n, K), where `neighbors` (n, k) holds positions in `codes`."""
+    """Eq. A1, shape (n, K), where `neighbors` (n, k) holds positions in `codes`."""
     counts = np.zeros((len(neighbors), sum(n_classes)))
     for neighbor in neighbors.T:  # every row's first neighbour, then every row's second, ...
         counts += one_hot(codes[neighbor], n_classes)

@@ -44,7 +44,7 @@ _LEVEL = 0.01
 
 
 def error_evidence(errors: np.ndarray) -> np.ndarray:
-    """Eq. 2 for each pair of targets, shape (d, d), on the rows that have both labels."""
+    """Eq. A2 for each pair of targets, shape (d, d), on the rows that have both labels."""
     evidence = np.zeros((errors.shape[1], errors.shape[1]))
     for i, j in combinations(range(errors.shape[1]), 2):
         a, b = errors[:, [i, j]][(errors[:, i] >= 0) & (errors[:, j] >= 0)].T
@@ -55,7 +55,7 @@ def error_evidence(errors: np.ndarray) -> np.ndarray:
 
 # %% ../../nbs/4_classic/08_superclass.ipynb #05147f8f
 def merge_groups(evidence: np.ndarray) -> list[list[int]]:
-    """A partition that no merger of two groups improves, by Eq. 3."""
+    """A partition that no merger of two groups improves, by Eq. A3."""
     groups = [[j] for j in range(len(evidence))]
     while len(groups) > 1:
         pairs = list(combinations(groups, 2))

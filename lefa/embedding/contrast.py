@@ -21,7 +21,7 @@ def matching_loss(a: Tensor, b: Tensor) -> Tensor:
 
 # %% ../../nbs/2_lefa/13_contrast.ipynb #eaed07af
 def contrastive_loss(cx: Tensor, cy: Tensor) -> Tensor:
-    """Equation 2, for codewords (B, u) of any length."""
+    """Eq. A2, for codewords (B, u) of any length."""
     x, y = nn.functional.normalize(cx, dim=1), nn.functional.normalize(cy, dim=1)
     return (matching_loss(x, y) + matching_loss(y, x)) / 2 + matching_loss(y, y)
 

@@ -84,7 +84,7 @@ class _Encoders(Protocol):
 
 
 def mixing_weight(S: np.ndarray, E: np.ndarray, T: np.ndarray) -> float:
-    """Equation 3, for one-hot labels T with NaN where a label is missing."""
+    """Eq. A3, for one-hot labels T with NaN where a label is missing."""
     step = np.where(np.isnan(T), 0, E - S)
     return float(np.clip(np.nansum(step * (T - S)) / max(np.vdot(step, step), _LEAST_SCORE), 0, 1))
 

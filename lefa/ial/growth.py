@@ -95,7 +95,7 @@ class Inputs(NamedTuple):
     scale: np.ndarray  # (c,)
 
     def unscaled(self, weights: np.ndarray) -> np.ndarray:
-        """Eq. 1: weights (units, c + 1) for the scaled values, rewritten for the raw ones."""
+        """Eq. A1: weights (units, c + 1) for the scaled values, rewritten for the raw ones."""
         slopes = weights[:, :-1] / self.scale
         return np.column_stack([slopes, weights[:, -1] - slopes @ self.centre])
 

@@ -59,7 +59,7 @@ class Network:
     merges: list[Subnetwork | None] = field(default_factory=list)
 
     def staged_logits(self, X: Any) -> Iterator[np.ndarray]:
-        """The (n, K) logits of Eq. 2 after each stage."""
+        """The (n, K) logits of Eq. A2 after each stage."""
         X = X.tocsc() if sparse.issparse(X) else X  # quick to take columns from
         logits = np.tile(self.bias, (X.shape[0], 1))
         for subnetwork in self.subnetworks:

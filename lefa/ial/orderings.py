@@ -40,7 +40,7 @@ def fisher_ratio(X: Matrix, Y: np.ndarray) -> np.ndarray:
 
 # %% ../../nbs/3_itid/07_orderings.ipynb #df8fb0cc
 def mutual_information(joint: np.ndarray) -> np.ndarray:
-    """Eq. 2, in nats, for each table of joint probabilities in the last two axes."""
+    """Eq. A2, in nats, for each table of joint probabilities in the last two axes."""
     independent = joint.sum(axis=-1, keepdims=True) * joint.sum(axis=-2, keepdims=True)
     return rel_entr(joint, independent).sum(axis=(-2, -1))  # rel_entr(p, q) is p log(p / q)
 
@@ -84,7 +84,7 @@ def _information_with(codes: np.ndarray, binned: sparse.csc_matrix, n_bins: int)
 
 # %% ../../nbs/3_itid/07_orderings.ipynb #34826cc9
 def mrmr_order(X: Matrix, Y: np.ndarray, features: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The order, and each feature's value of Eq. 3 when it was picked. Constant features come last."""
+    """The order, and each feature's value of Eq. A3 when it was picked. Constant features come last."""
     n_bins = bin_count(X.shape[0])
     binned = _one_hot_bins(X, n_bins)
     relevance = np.mean([_information_with(y, binned, n_bins) for y in Y.T], axis=0)

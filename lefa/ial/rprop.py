@@ -34,7 +34,7 @@ def unpack_weights(weights: Tensor, rows: RunRows) -> tuple[Tensor, Tensor, Tens
 
 
 def forward_pass(weights: Tensor, rows: RunRows) -> tuple[Tensor, Tensor]:
-    """Eq. 1: the logits (R, K, n) and the hidden unit's values (R, H, n)."""
+    """Eq. A1: the logits (R, K, n) and the hidden unit's values (R, H, n)."""
     D, U, V = unpack_weights(weights, rows)
     h = torch.bmm(U, rows.inputs).sigmoid()  # bmm is one matrix product for each run
     logits = torch.baddbmm(rows.offset, D, rows.inputs)  # offset + D x
@@ -49,7 +49,7 @@ def squared_error(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def loss_slope(logits: Tensor, targets: Tensor, loss: str) -> Tensor:
-    """Eq. 3: the derivative of the loss with respect to each logit."""
+    """Eq. A3: the derivative of the loss with respect to each logit."""
     outputs = logits.sigmoid()
     if loss == "squared_error":
         return 2 * (outputs - targets) * outputs * (1 - outputs)
@@ -87,7 +87,7 @@ def gradient(weights: Tensor, rows: RunRows, loss: str, penalty: Tensor) -> Tens
 
 # %% ../../nbs/3_itid/03_rprop.ipynb #11b1b616
 def penalised_loss(weights: Tensor, rows: RunRows, objective: Objective) -> Tensor:
-    """Eq. 4, summed over the runs."""
+    """Eq. A4, summed over the runs."""
     logits, _ = forward_pass(weights, rows)
     if objective.loss == "squared_error":
         loss = squared_error(logits, rows.targets).sum()

@@ -48,24 +48,27 @@ function BlockQuote(quote)
   return quarto.Callout({ type = "note", appearance = "simple", title = title, content = quote.content })
 end
 
--- A cell tagged "solution" is folded, with its outputs.
-local function fold(cell)
-  local without_label = cell:walk({
-    CodeBlock = function(code)
-      code.text = code.text:gsub("^# Solution\n", "")
-      return code
-    end,
-  })
-  return {
-    pandoc.RawBlock("html", '<details class="solution"><summary>Solution</summary>'),
-    without_label,
-    pandoc.RawBlock("html", "</details>"),
-  }
+-- A picture's text is its alt text, and not a caption too.
+function Figure(figure)
+  local image = figure.content[1].content[1]
+  image.attributes["fig-alt"] = pandoc.utils.stringify(figure.caption.long)
+  image.caption = {}
+  image.classes:insert("picture")
+  return pandoc.Para(image)
+end
+
+-- The line of Previous, Contents and Next that ends a chapter.
+function Para(para)
+  local text = pandoc.utils.stringify(para)
+  if text:match("^Previous: .* · Contents") or text:match("^Contents · Next: ") or text:match("^Next: ") then
+    return pandoc.Div(para, { class = "foot" })
+  end
 end
 
 function Div(div)
-  if (div.attributes.tags or ""):find('"solution"') then
-    return fold(div)
+  -- The site has nowhere to type an answer.
+  if (div.attributes.tags or ""):find('"answer"') then
+    return {}
   end
   -- Headings that a cell writes, as the API page's does, join the page's contents only outside the cell.
   if div.classes:includes("cell") and div.content:find_if(function(block) return block.t == "Header" end) then
@@ -74,5 +77,5 @@ function Div(div)
 end
 
 function Meta()
-  quarto.doc.add_html_dependency({ name = "lefa", version = "1", scripts = { "fit.js" } })
+  quarto.doc.add_html_dependency({ name = "lefa", version = "1", scripts = { "fit.js", "navigate.js", "search.js" } })
 end

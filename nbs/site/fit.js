@@ -46,10 +46,12 @@ function makeEnlargeable(plot) {
   plot.replaceWith(frame);
   frame.append(button);
   button.append(plot);
+  const measure = () => button.style.setProperty("--width", `${plot.getAttribute("width") ?? plot.naturalWidth}px`);
+  plot.complete ? measure() : plot.addEventListener("load", measure);
 }
 
 document.addEventListener("DOMContentLoaded", () => {
-  document.querySelectorAll("main .cell-output img").forEach(makeEnlargeable);
+  document.querySelectorAll("main .cell-output img:not(.lefa-play img)").forEach(makeEnlargeable);
 
   const fitAll = () => document.querySelectorAll("main table, main .formula").forEach(fit);
   let width = window.innerWidth;

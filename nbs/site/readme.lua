@@ -9,9 +9,9 @@ function Link(link)
   return link
 end
 
--- The front page's picture is for the site alone.
 function Image(image)
   if quarto.doc.is_format("gfm") then
-    return {}
+    image.src = "nbs/" .. image.src
   end
+  return image
 end

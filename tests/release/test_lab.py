@@ -9,13 +9,24 @@ import subprocess
 from threading import Thread
 
 import pytest
-from book import COMPONENTS, NBS, QUARTO_MARKUP, ROOT, cells, markdown, outputs
+from book import COMPONENTS, COURSE, NBS, QUARTO_MARKUP, ROOT, cells, markdown, name_of, outputs, tagged
 from playwright.sync_api import expect
 
 PATIENCE = 120_000  # milliseconds
 
 CLOSE_ALL = "[...jupyterapp.shell.widgets('main')].forEach(widget => widget.dispose())"
 OPEN = "async options => { await jupyterapp.commands.execute('docmanager:open', options) }"
+CLOSE_THE_OTHERS = """async () => {
+    for (const widget of [...jupyterapp.shell.widgets("main")]) {
+        if (widget != jupyterapp.shell.currentWidget) widget.dispose();
+    }
+    await jupyterapp.serviceManager.sessions.shutdownAll();
+}"""
+TO_THE_FOOT = """async () => {
+    const panel = jupyterapp.shell.currentWidget;
+    await Promise.all([panel.context.ready, panel.revealed]);
+    await panel.content.scrollToItem(panel.content.widgets.length - 1);
+}"""
 PROSE = """cells => cells.map(cell => {
     const copy = cell.cloneNode(true);
     copy.querySelectorAll("pre, code, mjx-container").forEach(node => node.replaceWith("word"));
@@ -46,7 +57,7 @@ def address(tmp_path_factory):
         assert any("is running at" in line for line in server.stderr), "JupyterLab did not start"
         reader = Thread(target=server.stderr.read)  # or the server would stop when its log filled the pipe
         reader.start()
-        yield f"http://127.0.0.1:{port}/lab?token={token}"
+        yield f"http://127.0.0.1:{port}/?token={token}"
         os.killpg(server.pid, signal.SIGTERM)
         reader.join()
 
@@ -61,7 +72,7 @@ def lab(address, tab):
     tab.set_default_timeout(PATIENCE)
     tab.set_viewport_size({"width": 1280, "height": 900})
     tab.goto(address)
-    tab.locator(".jp-Launcher").wait_for()
+    tab.locator(".jp-NotebookPanel").get_by_role("heading", name="Contents").wait_for()
     return tab
 
 
@@ -87,8 +98,19 @@ def test_a_chapter_shows_no_raw_markup(lab, notebook):
     prose = drawn.evaluate_all(PROSE)
     assert QUARTO_MARKUP.findall(prose) + re.findall(r"\\[a-zA-Z]{2,}|\*\*|\]\(", prose) == []
     expect(drawn.locator("mjx-merror")).to_have_count(0)
-    solutions = sum("solution" in cell["metadata"].get("tags", []) for cell in stored)
-    expect(lab.locator(".jp-InputPlaceholder", has_text="# Solution")).to_have_count(solutions)
+    shut = drawn.locator("details:not([open]) > summary:text-is('Solution')")
+    expect(shut).to_have_count(len(tagged(NBS / notebook, "solution")))
+    expect(lab.locator(".jp-InputPlaceholder").first).to_be_attached()
+    expect(lab.locator(".jp-OutputArea img[alt][width='390']").first).to_be_attached()  # a still picture
+
+
+def test_next_visits_the_whole_course(lab):
+    show(lab, "contents.ipynb")
+    for path in COURSE:
+        lab.evaluate(TO_THE_FOOT)
+        lab.locator(".jp-NotebookPanel:visible .jp-MarkdownOutput a", has_text="Next: ").click()
+        lab.wait_for_function(f"jupyterapp.shell.currentWidget?.context?.path == '{name_of(path)}'")
+        lab.evaluate(CLOSE_THE_OTHERS)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +128,7 @@ def test_a_link_lands_on_its_section(lab, notebook, anchor, heading):
     expect(lab.get_by_role("heading", name=re.compile(f"^{heading}¶?$"))).to_be_in_viewport(timeout=PATIENCE)
 
 
-def test_a_notebook_runs(lab):
+def test_a_notebook_runs_and_its_figure_moves(lab):
     notebook = COMPONENTS["evaluation metrics"]
     show(lab, notebook, with_kernel=True)
     expect(lab.get_by_text("(ipykernel) | Idle")).to_be_visible(timeout=PATIENCE)
@@ -118,3 +140,11 @@ def test_a_notebook_runs(lab):
     assert [output for cell in ran for output in cell.get("outputs", []) if "traceback" in output] == []
     pictures = [[len(outputs(cell, "image/png")) for cell in run] for run in (ran, cells(NBS / notebook))]
     assert pictures[0] == pictures[1] and any(pictures[0])
+
+    at = next(at for at, cell in enumerate(ran) if "lefa-play" in str(cell.get("outputs")))
+    lab.evaluate(f"jupyterapp.shell.currentWidget.content.scrollToItem({at})")
+    figure = lab.locator(".lefa-play")
+    before = figure.locator("img").first.get_attribute("src")
+    figure.get_by_role("slider").press("ArrowLeft")
+    expect(figure).to_contain_text("Rows with a mistake: 7")
+    assert figure.locator("img").first.get_attribute("src") != before

@@ -5,10 +5,11 @@ import re
 import signal
 import subprocess
 from functools import cache
+from itertools import product
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from book import COMPONENTS, NOTEBOOKS, QUARTO_MARKUP, ROOT, cells, markdown, name_of
+from book import COMPONENTS, COURSE, NOTEBOOKS, QUARTO_MARKUP, ROOT, markdown, name_of, tagged
 from playwright.sync_api import expect
 
 SITE = ROOT / "_docs"
@@ -148,8 +149,8 @@ def test_page(page, faults, address, path):
     numbers = [f"({number})" for number in re.findall(r"\\tag\{(.*?)\}", text)]
     assert page.locator(".equation-number").all_text_contents() == numbers
     assert page.locator(".callout").count() == len(re.findall(r"^> \*\*", text, re.MULTILINE))
-    solutions = [cell for cell in cells(path) if "solution" in cell["metadata"].get("tags", [])]
-    assert page.locator("details.solution:not([open]) > .cell").count() == len(solutions)
+    shut = page.locator("details:not([open]) > summary:text-is('Solution')")
+    assert shut.count() == len(tagged(path, "solution"))
 
     found = text_faults(page, address) | layout_faults(page) | {"while loading": faults}
     found = {kind: fault for kind, fault in found.items() if fault}
@@ -172,13 +173,15 @@ def test_exported_cells_show_their_code(page, address):
 @pytest.mark.parametrize(
     "name", ["reproduce/ablation", "4_classic/relevance"], ids=["no stored size", "stored size"]
 )
-def test_a_plot_enlarges_on_a_phone(page, address, name):
+def test_a_plot_can_be_read_on_a_phone_and_enlarges(page, address, name):
     page.set_viewport_size(PHONE)
     page.goto(f"{address}{name}.html")
     plot = page.locator("main img").first
     small = plot.bounding_box()["width"]
+    drawn = plot.evaluate("plot => Number(plot.getAttribute('width') ?? plot.naturalWidth)")
+    assert 10 * 100 / 72 * small / drawn > 8.9, "pixels in a label of 10 points, at 100 dots an inch"
     plot.click()
-    assert small < PHONE["width"] and plot.bounding_box()["width"] > 2 * small
+    assert plot.bounding_box()["width"] > 1.4 * small
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
@@ -192,10 +195,97 @@ def test_the_first_screen_links_the_components_and_the_lessons(page, address):
         link = page.locator("main").get_by_role("link", name=name, exact=True).first
         expect(link).to_be_in_viewport()
         assert link.evaluate("link => link.href") == address + page_of(notebook)
+    expect(page.locator("main img").first).to_be_in_viewport()
+    expect(page.get_by_text("predict out/latest new.csv")).to_be_in_viewport()
+
+
+def test_next_visits_the_whole_course(page, address):
+    page.goto(address + "contents.html")
+    for path in COURSE:
+        page.locator(".foot a", has_text="Next: ").click()
+        page.wait_for_url(address + page_of(name_of(path)))
+    expect(page.locator(".foot a", has_text="Next: ")).to_have_count(0)
+
+
+PLAYABLE = [path for path in COURSE if "lefa-play" in path.read_text("utf-8")]
+
+
+def test_each_component_and_dependence_has_a_figure_to_play_with():
+    assert {*COMPONENTS.values(), "1_foundations/04_dependence.ipynb"} <= set(map(name_of, PLAYABLE))
+
+
+@pytest.mark.parametrize("path", PLAYABLE, ids=name_of)
+def test_a_figure_moves_by_keyboard_and_by_touch(page, faults, address, path):
+    page.goto(address + page_of(name_of(path)))
+    figures = page.locator(".lefa-play").all()
+    assert figures
+    for size, figure in product([LAPTOP, PHONE], figures):
+        page.set_viewport_size(size)
+        slider, panels = figure.get_by_role("slider"), figure.locator("img").all()
+        slider.press("Home")
+        first, text = [panel.get_attribute("src") for panel in panels], figure.inner_text()
+        slider.press("ArrowRight")
+        assert figure.inner_text() != text
+        slider.click(position={"x": slider.bounding_box()["width"] - 3, "y": 16})
+        assert slider.input_value() == slider.get_attribute("max")
+        assert [panel.get_attribute("src") for panel in panels] != first
+        assert all(330 < panel.bounding_box()["width"] <= 390 for panel in panels)
+    assert faults == []
+
+
+def test_a_figure_leaves_a_still_picture_where_no_script_runs(browser, address):
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(address + page_of(COMPONENTS["kNN label estimation"]))
+        expect(page.locator(".lefa-play img").first).to_be_visible()
+        expect(page.get_by_role("slider")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@pytest.mark.parametrize(
+    "link", ["1_foundations/metrics.html#Macro-F1", "reference/api.html#AutoMDCClassifier.predict_top_k"]
+)
+def test_a_link_lands_below_the_top_bar(page, address, size, link):
+    page.set_viewport_size(size)
+    page.goto("about:blank")
+    page.goto(address + link)
+    heading = page.locator(f"[id='{link.partition('#')[2]}'] > :first-child")
+    expect(heading).to_be_in_viewport()
+    page.evaluate(DRAWN)
+    assert heading.bounding_box()["y"] >= page.locator("#quarto-header").bounding_box()["height"]
+
+
+def test_a_phone_has_the_pages_contents_and_a_corner_for_copy(page, address):
+    page.set_viewport_size(PHONE)
+    page.goto(address + "1_foundations/metrics.html")
+    page.locator(".on-this-page summary").click()
+    page.locator(".on-this-page").get_by_role("link", name="Macro F1").click()
+    expect(page.locator("#Macro-F1 > h2")).to_be_in_viewport()
+    cell = page.locator("#Macro-F1 .cell").first
+    button, line = (cell.locator(part).first.bounding_box() for part in (".code-copy-button", "code > span"))
+    assert button["y"] + button["height"] <= line["y"] + 1
+
+
+def test_the_api_page_is_short_on_a_phone(page, address):
+    page.set_viewport_size(PHONE)
+    page.goto(address + "reference/api.html")
+    assert page.evaluate("document.documentElement.scrollHeight") < 20 * PHONE["height"]
+
+
+def test_the_keyboard_opens_the_sidebars_sections(page, address):
+    page.goto(address)
+    page.locator("#quarto-sidebar").get_by_role("link", name="Contents", exact=True).press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#quarto-sidebar").get_by_role("link", name="Notation")).to_be_visible()
 
 
 SEARCHES = {name: page_of(notebook) for name, notebook in COMPONENTS.items()} | {
-    "AutoMDCClassifier.predict_top_k": "reference/api.html#AutoMDCClassifier.predict_top_k"
+    "AutoMDCClassifier.predict_top_k": "reference/api.html#AutoMDCClassifier.predict_top_k",
+    "top k": "reference/api.html#AutoMDCClassifier.predict_top_k",
+    "LEFA table 2": "reproduce/lefa_tables.html",
+    "own CSV": "guides/own_data.html",
+    "CSV": "guides/own_data.html",
+    "limits": "reference/limits.html",
 }
 
 
