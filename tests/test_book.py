@@ -104,16 +104,12 @@ def test_every_picture_has_alt_text(path):
     assert [cell["source"][:60] for cell in drawn if not alt_text.search(cell["source"])] == []
 
 
-# Other pages may still be waiting for `make export`.
-DRESSED = [path for path in NOTEBOOKS if re.match(r"[1-46]_|contents|index", name_of(path))]
-
-
-@for_every(DRESSED)
+@every_notebook
 def test_feet_folds_and_answer_cells_are_current(path):
     assert pages.dressed(path) == pages.read(path)["cells"], "Run `make export`"
 
 
-@for_every(DRESSED)
+@every_notebook
 def test_a_solution_explains_itself_and_run_all_passes_over_it(path):
     for before, cell in pairwise(cells(path)):
         if pages.has_tag(cell, "solution"):
@@ -153,16 +149,6 @@ def test_the_contents_list_every_notebook_once():
     ] == []
 
 
-# These export code, and have yet to explain or check it. Nothing is to be added here.
-UNCHECKED = {
-    "5_auto/24_memory.ipynb",
-    "internals/core/01_limits.ipynb",
-    "internals/core/05_frames.ipynb",
-    "internals/core/07_inputs.ipynb",
-    "internals/data/00_dataset.ipynb",
-    "internals/data/04_datasets.ipynb",
-    "internals/data/05_practical.ipynb",
-}
 FEWEST_WORDS = 60
 
 
@@ -175,7 +161,7 @@ def explains_and_checks(path):
 
 
 def test_a_notebook_that_exports_code_has_prose_and_an_assert():
-    assert {name_of(path) for path in NOTEBOOKS if not explains_and_checks(path)} - UNCHECKED == set()
+    assert [name_of(path) for path in NOTEBOOKS if not explains_and_checks(path)] == []
 
 
 def code_lines(source):

@@ -80,7 +80,7 @@ _LOOKED_AT = 1000  # rows of each chunk
 
 
 def standard_of(model: Any, allowed: Any = None) -> Standard | None:
-    """What new rows are compared with. Other models have none, nor has an Auto from before format 4."""
+    """What new rows are compared with. Only an Auto that knows its rows' usual gaps has one."""
     if not isinstance(model, AutoMDCClassifier) or not len(vars(model.memory_).get("usual_gaps", ())):
         return None
     return Standard.of(model.held_out_, model._decider(allowed), has_text=bool(model.memory_.wordless))
@@ -336,7 +336,7 @@ class AutoMDCClassifier(MDCClassifier):
         if given is not None:
             return given if given.nunique() > 1 else None
         kinds = list(getattr(self.preparer_, "kinds_", {}).values())
-        return find_times(pd.DataFrame(X), kinds) if "date" in kinds else None
+        return find_times(pd.DataFrame(X, copy=False), kinds) if kinds and not is_sparse(X) else None
 
     def _steps(self) -> dict[int, np.ndarray]:
         return class_steps(self.coder_, self.ordered, needed=self.metric == "mae")
@@ -387,9 +387,10 @@ class AutoMDCClassifier(MDCClassifier):
         Parameters
         ----------
         X : table of shape (n_rows, n_features)
-        known : table of shape (n_rows, n_targets), optional
+        known : table of shape (n_rows, n_targets) or dict, optional
             Labels that are already known, matched to X's rows by position, and missing elsewhere. They
-            come back unchanged, and inform the rest. A DataFrame may hold only some of the targets.
+            come back unchanged, and inform the rest. A DataFrame may hold only some of the targets, and
+            so may a dict with a list for each, such as ``{"sex": ["male", None]}`` for two rows.
         allowed : table, list of tables or "seen", optional
             The only combinations that may be predicted, in place of the model's own tables.
         precision : float between 0 and 1, optional
@@ -402,14 +403,28 @@ class AutoMDCClassifier(MDCClassifier):
     def predict_proba(self, X: Any, *, known: Any = None, allowed: Any = None) -> Any:
         """Calibrated probabilities: one array of shape (n_rows, n_classes) per target, as in `classes_`.
 
-        `known` and `allowed` are as in `predict`. A class's probability is the sum over the combinations
-        that hold it, as `predict_top_k` gives them. It doesn't depend on `metric`.
+        A class's probability is the sum over the combinations that hold it, as `predict_top_k` gives them.
+        It doesn't depend on `metric`.
+
+        Parameters
+        ----------
+        X : table of shape (n_rows, n_features)
+        known, allowed : optional
+            As in `predict`. The combinations that they rule out get no probability, and the rest share it.
         """
         proba = answer(self, X, known, allowed).decided.proba
         return self._per_target([own.copy() for own in split_blocks(proba, self.n_classes_)])
 
     def predict_top_k(self, X: Any, k: int = 3, *, known: Any = None, allowed: Any = None) -> pd.DataFrame:
-        """Each row's `k` likeliest combinations. `known` and `allowed` are as in `predict`.
+        """Each row's `k` likeliest combinations.
+
+        Parameters
+        ----------
+        X : table of shape (n_rows, n_features)
+        k : int, default=3
+            The combinations for each row.
+        known, allowed : optional
+            As in `predict`.
 
         Returns
         -------
@@ -417,6 +432,15 @@ class AutoMDCClassifier(MDCClassifier):
             Indexed by `row` (X's index, or the position) and `rank` (from 1), with a column for each target
             and then `probability`, which gains a final underscore if a target has that name. A row gets
             fewer than `k` lines if fewer combinations are possible.
+
+        Examples
+        --------
+        >>> from lefa import AutoMDCClassifier, load_dataset
+        >>> penguins = load_dataset("penguins")
+        >>> model = AutoMDCClassifier(random_state=0).fit(penguins.X[1:], penguins.Y[1:])
+        >>> top = model.predict_top_k(penguins.X[:1], k=2, known={"island": ["Torgersen"]})
+        >>> top[["species", "sex"]].to_numpy().tolist()
+        [['Adelie', 'male'], ['Adelie', 'female']]
         """
         check_count("k", k)
         return answer(self, X, known, allowed, k=k).top
@@ -472,6 +496,12 @@ class AutoMDCClassifier(MDCClassifier):
 
     def explain(self, X: Any, *, top: int | None = 5) -> pd.DataFrame:
         """The columns and words that most moved the model's probability of each predicted label.
+
+        Parameters
+        ----------
+        X : table of shape (n_rows, n_features)
+        top : int or None, default=5
+            The most lines for each row and target. None gives them all.
 
         Returns
         -------

@@ -75,14 +75,14 @@ def reading_of(data: Dataset) -> dict[str, Any]:
     }
 
 # %% ../../nbs/internals/data/06_reading.ipynb #85dc8699
-def _preparer_of(model: Any) -> Any:
+def preparer_of(model: Any) -> Any:
     """The step that first meets the table: the model's preparer, if it has one."""
     first = model.steps[0][1] if hasattr(model, "steps") else getattr(model, "best_estimator_", model)
-    return getattr(model, "preparer_", None) or model if first is model else _preparer_of(first)
+    return getattr(model, "preparer_", None) or model if first is model else preparer_of(first)
 
 
 def _schema_of(model: Any) -> Schema:
-    return getattr(_preparer_of(model), "schema_", Schema({}))
+    return getattr(preparer_of(model), "schema_", Schema({}))
 
 
 def used_columns(model: Any) -> list[str] | None:
@@ -122,7 +122,7 @@ def attach_reading(model: Any, reading: dict[str, Any]) -> None:
             columns[name] = replace(own, decimal=read.decimal, unit=read.unit)
         elif isinstance(own, Date) and isinstance(read, Date):
             columns[name] = replace(own, order=read.order, zone=own.zone or read.zone)
-    _preparer_of(model).schema_ = Schema(columns, reading["missing"])
+    preparer_of(model).schema_ = Schema(columns, reading["missing"])
 
 
 def reading_to_predict(model: Any, reading: Mapping[str, Any]) -> dict[str, Any]:

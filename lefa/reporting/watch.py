@@ -15,24 +15,19 @@ import numpy as np
 
 from ..auto.classifier import standard_of
 from ..auto.outlook import Outlook
+from ..data.reading import preparer_of
 from ..features.changes import Drift, Survey
 from .predictions import Prediction
 from .trial import AUTO_FILE, MODEL_FILE
 from ..store.archive import load
 
 # %% ../../nbs/internals/reporting/17_watch.ipynb #0114b9ca
-def _preparer(model: Any) -> Any:
-    """The step that first reads the columns, inside any pipeline or search."""
-    inner = model.steps[0][1] if hasattr(model, "steps") else getattr(model, "best_estimator_", model)
-    return getattr(model, "preparer_", model) if inner is model else _preparer(inner)
-
-
 class Watch:
     """What the pieces of a file show of drift. `file` is the model's, if it has one."""
 
     def __init__(self, model: Any, file: Path | None, trusted: Sequence[str]) -> None:
         self.model, self.file, self.trusted = model, file, trusted
-        self.survey = Survey(_preparer(model) if hasattr(model, "predict_proba") else None)
+        self.survey = Survey(preparer_of(model) if hasattr(model, "predict_proba") else None)
         self.outlook = Outlook(standard) if (standard := standard_of(model)) else None
 
     def add(self, prediction: Prediction) -> None:
