@@ -114,7 +114,7 @@ def answer(
     is_sure, seen = given >= 0, [(np.empty(0, dtype=bool), np.empty(0))]
     if precision is not None:
         _check_precision(precision)
-        least = model.held_out_.thresholds(decider, precision, is_sure.any(axis=1))
+        least = model.held_out_.thresholds(decider, precision, given.max(axis=1) >= 0)
         low = standard.low if (standard := standard_of(model, allowed)) else np.zeros(1)
     for rows in model._row_chunks(X.shape[0]):
         views = model._prepare(part := take_rows(X, rows))

@@ -97,7 +97,7 @@ def _parquet_file(path: Path, first: Prediction) -> Iterator[_Writer]:
     import pyarrow.parquet as pq
 
     def with_answers(prediction: Prediction) -> Any:
-        table = prediction.piece.stored
+        table: pa.Table = prediction.piece.stored
         for name, column in prediction.added.items():
             table = table.append_column(name, pa.array(column))
         return table

@@ -235,8 +235,8 @@ def predict_piece(
         more = {"k": wishes.top_k or 0, "draws": wishes.draws or 0, "random_state": rng}
         found = answer(model, X, known, precision=wishes.precision, look=look, **more)
         labels, whole = _named(model, found.labels), pd.Series(found.decided.row_confidence, X.index)
-        proba = split_blocks(found.decided.proba, model.n_classes_)
-        confidences, *runners_up = _confidences(model, list(proba), labels)
+        blocks = split_blocks(found.decided.proba, model.n_classes_)
+        confidences, *runners_up = _confidences(model, blocks, labels)
     else:
         labels = _named(model, model.predict(X))
         proba = model.predict_proba(X) if hasattr(model, "predict_proba") else None

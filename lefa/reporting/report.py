@@ -55,6 +55,7 @@ class Report:
         self._study, self._trial, self._models, self._settings = study, trial, models, settings
         self._cautions = write_cautions(study, trial)
         auto = next((model for model in models.values() if isinstance(model, AutoMDCClassifier)), None)
+        self._issues: pd.DataFrame | None
         self._issues, n_checked = (None, 0) if auto is None else findings.doubtful_labels(study, trial, auto)
         matrices, gaps = sections.held_out_matrices(study, trial), findings.gaps_section(study, auto)
         coverage = findings.coverage_section(auto, study.is_by_time)

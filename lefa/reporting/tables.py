@@ -71,10 +71,14 @@ def _check_later(later: Dataset, first: Dataset, where: str) -> None:
 def places_of(tables: Sequence[Dataset], names: Sequence[str]) -> pd.DataFrame:
     """Where each row is: its `file` if there are several, and its `row` as in a spreadsheet, or from 1."""
     rows = [
-        one.sheet_rows if np.shape(one.sheet_rows) == (len(one.Y),) else np.arange(len(one.Y)) + 1
+        one.sheet_rows
+        if one.sheet_rows is not None and len(one.sheet_rows) == len(one.Y)
+        else np.arange(len(one.Y)) + 1
         for one in tables
     ]
-    places = pd.DataFrame({"file": np.repeat(names, list(map(len, rows))), "row": np.concatenate(rows)})
+    places = pd.DataFrame(
+        {"file": np.repeat(np.array(names), list(map(len, rows))), "row": np.concatenate(rows)}
+    )
     return places if len(tables) > 1 else places[["row"]]
 
 

@@ -276,7 +276,7 @@ def _compare(
     ):
         parts = [
             compare({label: estimators[label] for label in labels}, data, keep=keep, **running)
-            for keep, labels in groupby(estimators, keeps.get)
+            for keep, labels in groupby(estimators, lambda label: keeps[label])
         ]
     return pd.concat(parts, ignore_index=True), [
         str(item.message) for item in caught if item.category is CacheWarning

@@ -49,10 +49,14 @@ _LONGEST_NUMBER = 11  # characters; a longer number would show as 1.2E+11
 _PLAIN_NUMBER = re.compile(r"(?!-0\Z)-?(?:0|[1-9][0-9]*)(?:([.,])[0-9]*[1-9])?")
 _DAY_ZERO, _DAY = datetime.datetime(1899, 12, 30), datetime.timedelta(days=1)
 _FIRST_YEAR = 1901  # spreadsheets disagree on the calendar before it
-_STYLES: list[dict[str, object]] = [{"bold": True}] + [
-    {"num_format": form} for form in ["yyyy-mm-dd h:mm:ss", "yyyy-mm-dd", "h:mm:ss", "[h]:mm:ss"]
+_STYLES: list[dict[str, object]] = [
+    {"bold": True},
+    {"num_format": "yyyy-mm-dd h:mm:ss"},
+    {"num_format": "yyyy-mm-dd"},
+    {"num_format": "h:mm:ss"},
+    {"num_format": "[h]:mm:ss"},
+    {"num_format": "@", "bg_color": "#DDEBF7"},  # as text, so that a chosen 007 stays 007
 ]
-_STYLES.append({"num_format": "@", "bg_color": "#DDEBF7"})  # as text, so that a chosen 007 stays 007
 _BOLD, _MOMENT, _DATE, _TIME, _DURATION, _TO_FILL = range(1, len(_STYLES) + 1)
 
 
