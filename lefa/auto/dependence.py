@@ -75,13 +75,20 @@ class LinkProblem:
         options = {"maxiter": 30, "ftol": 1e-4, "maxcor": 5}
         return minimize(objective, scaled, jac=True, method="L-BFGS-B", options=options).x * unit
 
-    def link(self, flat: np.ndarray) -> Link:
-        """The link for a solution."""
+    def tilt(self, flat: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The bias (K,) that keeps the classes' shares, so that counts of draws are not bent."""
+        truth = self.truth.compress(rows, axis=1)
+        expected = np.exp(self.log_proba(flat, *self.of(rows))) @ truth.sum(axis=0)
+        return np.log((truth.sum(axis=1) + 1) / (expected + 1))
+
+    def link(self, flat: np.ndarray, rows: np.ndarray) -> Link:
+        """The link for a solution on a mask of rows."""
         (power, trust), W = flat[:2], (self.basis @ flat[2:].reshape(self.basis.shape[1], -1)).T
         *parts, last = np.split(W, np.cumsum([basis.shape[1] for basis in self.bases], dtype=int))
         weights = [basis @ part for basis, part in zip(self.bases, parts, strict=True)]
         own = self.places @ last
         bias = -self.shares @ own - power * np.log(self.shares)
+        bias += self.tilt(flat, rows)
         return Link(self.parents, weights, own, bias, float(1 + power), float(trust))
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #16fde784
@@ -194,7 +201,8 @@ def _learn(
     if not is_better(problem, tuned.log_proba, problem.log_q, units):
         return None
     final = problem.solve(folds >= 0, tuned.penalty, tuned.by_fold[0])
-    return _Learned([problem.link(flat) for flat in tuned.by_fold], problem.link(final), trees)
+    by_fold = [problem.link(flat, folds != fold) for fold, flat in enumerate(tuned.by_fold)]
+    return _Learned(by_fold, problem.link(final, folds >= 0), trees)
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #957bec5f
 _FEWEST_ROWS = 30
