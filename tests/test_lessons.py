@@ -8,6 +8,8 @@ from notebooks import run_notebook
 
 # `make test` leaves the numbered folders to this file, so that nothing runs twice.
 LESSONS = [path for path in NOTEBOOKS if path.parent.name[0].isdigit() or tagged(path, "solution")]
+# A page with cells marked slow downloads a network, and `make test` stays offline.
+LESSONS = [path for path in LESSONS if "#| slow" not in path.read_text("utf-8")]
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=name_of)

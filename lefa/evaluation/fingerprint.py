@@ -29,7 +29,7 @@ from scipy import sparse
 
 # %% ../../nbs/internals/evaluation/02_fingerprint.ipynb #9142b631
 _ALWAYS_READ = ("lefa", "__main__")
-_NEVER_READ = ("numpy", "scipy", "pandas", "sklearn", "torch")
+_NEVER_READ = ("numpy", "scipy", "pandas", "sklearn")
 
 
 @cache

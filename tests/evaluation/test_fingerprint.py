@@ -241,3 +241,11 @@ def test_an_idle_child_leaves_its_callers_fingerprint_alone():
 def test_what_cannot_be_pickled_has_no_fingerprint(tmp_path):
     with open(tmp_path / "log", "w") as log, pytest.raises(pickle.PicklingError):
         code_fingerprint(lambda: log.name)
+
+
+def test_a_fingerprint_does_not_import_torch_for_a_method_that_may_never_need_it():
+    program = (
+        "import sys, lefa; from lefa.evaluation.fingerprint import code_fingerprint;"
+        "code_fingerprint(lefa.BinaryRelevance()); sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
