@@ -41,7 +41,9 @@ def many_targets(folder):
 
 def photos(folder):
     settings = {"targets": ["colour", "size"], "image_model": str(tiny_model(folder / "network"))}
-    return album(folder, 60), settings
+    table = album(folder, 60)
+    table.loc[::6, "colour"] = "red"  # some wrong labels, so that the pages show rows
+    return table, settings
 
 
 @pytest.fixture(scope="module", params=[penguins, many_classes_with_long_names, many_targets, photos])
