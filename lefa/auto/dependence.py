@@ -126,6 +126,7 @@ def is_better(problem: LinkProblem, new: np.ndarray, old: np.ndarray, units: np.
 
 # %% ../../nbs/5_auto/31_dependence.ipynb #a0bb467e
 _MOST_READ, _MOST_CELLS = 4, 1200
+_MOST_WORK, _ENOUGH_ROWS = 100_000_000, 50_000
 
 
 @dataclass(eq=False)
@@ -166,6 +167,7 @@ def grow_link_trees(
     learner = TreeLearner(
         task, target, X, np.arange(X.shape[1]), np.flatnonzero(is_coded).tolist(), len(parents)
     )
+    learner.most_rows = max(_MOST_WORK // (X.shape[1] * sum(sizes)), _ENOUGH_ROWS)
     if not (found := put_on_trial(task, learner, rival, deadline)):
         return None
     shift, named = (

@@ -124,7 +124,7 @@ def put_on_trial(task: Task, learner: Learner, blend: np.ndarray | None, deadlin
         def helps(proba: np.ndarray, at: np.ndarray = at, check: np.ndarray = check) -> bool:
             return blend is None or bool(by_fold) or adds_to(blend[at], proba, y[check], task.weights[check])
 
-        is_whole = len(train) >= _NEARLY_ALL * len(rows) and n_folds == 1
+        is_whole = len(train) >= _NEARLY_ALL * min(len(rows), learner.most_rows) and n_folds == 1
         n_fits = 1 if is_whole else n_folds + 2  # the last fit has more rows, and counts twice
         stop = time.perf_counter() + 0.8 * (deadline - start) / n_fits
         is_large = blend is not None and len(train) > 2 * _FIRST_ROWS

@@ -91,9 +91,9 @@ def _cells_in(
     return Cells(name, series, context, kind or table.types.get(name), is_target, is_declared)
 
 
-def _learn(table: RawTable, cells: Cells, given: str | None) -> Column:
+def _learn(table: RawTable, cells: Cells, given: str | None, is_later: bool = False) -> Column:
     if cells.is_target and given in (None, "text"):
-        column = learn_target(cells, may_be_ticks=not added_columns(table.cells, [cells.name]))
+        column = learn_target(cells, may_be_ticks=not (is_later or added_columns(table.cells, [cells.name])))
     else:
         column = learn_column(cells, given or (None if cells.kind == "text" else cells.kind))
     if isinstance(column, Category) and cells.name in table.orders:
@@ -444,7 +444,7 @@ def convert_like(
     }
     file.survey(written.values())
     columns = {
-        name: columns[name].following(own) if name in columns else _learn(table, own, None)
+        name: columns[name].following(own) if name in columns else _learn(table, own, None, is_later=True)
         for name, own in written.items()
     }
     X, Y = _assemble(columns, written, [name for name in targets if name in found], len(table.cells))

@@ -241,3 +241,11 @@ def test_fifty_labels_of_many_classes_make_a_report(benchmark_files):
         assert (
             make_report(batch, "intent", ignore="domain", **QUICK).model.predict(batch).notna().all(axis=None)
         )
+
+
+def test_one_known_class_among_blanks_is_no_tick_box_for_a_model_fitted_in_python():
+    first = tickets(60)
+    model = AutoMDCClassifier(random_state=0).fit(first[["text"]], first[["queue"]])
+    first[["text"]].assign(queue=first["queue"].where(first["queue"] == "billing")).to_csv("new.csv")
+    found = pd.read_csv(predict_file(model, "new.csv", use_known=True).folder / "predictions.csv", dtype=str)
+    assert found["queue_predicted"].str.lstrip("'").tolist() == first["queue"].tolist()
