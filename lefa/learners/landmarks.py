@@ -43,8 +43,11 @@ def _left_out(P: np.ndarray, residuals: np.ndarray, units: np.ndarray) -> np.nda
     """The middle of equation (2), for residuals that are already weighted."""
     result = residuals / (1 - np.einsum("nm,nm->n", P, P))[:, None]
     for rows in pd.Series(units).groupby(units).indices.values():
-        if len(rows) > 1:
-            result[rows] = np.linalg.solve(np.eye(len(rows)) - P[rows] @ P[rows].T, residuals[rows])
+        own, r = P[rows], residuals[rows]
+        if len(rows) > P.shape[1]:  # the same by Woodbury's identity, with no matrix of rows by rows
+            result[rows] = r + own @ np.linalg.solve(np.eye(P.shape[1]) - own.T @ own, own.T @ r)
+        elif len(rows) > 1:
+            result[rows] = np.linalg.solve(np.eye(len(rows)) - own @ own.T, r)
     return result
 
 # %% ../../nbs/internals/learners/03_landmarks.ipynb #4aa135d8
