@@ -158,11 +158,15 @@ website:
             contents: internals/evaluation/*
           - section: The report and the command
             contents: internals/reporting/*
-          - section: Parts of the methods
-            contents:
-              - 1_foundations/2*
-              - 2_lefa/2*
-              - 3_itid/2*
-              - 4_classic/2*
-              - 5_auto/2*
-              - 5_auto/3*
+          - section: Parts of the metrics
+            contents: 1_foundations/2*
+          - section: Parts of LEFA
+            contents: 2_lefa/2*
+          - section: Parts of ITID
+            contents: 3_itid/2*
+          - section: Parts of the classic methods
+            contents: 4_classic/2*
+          - section: Parts of Auto
+            contents: 5_auto/2*
+          - section: Parts of the joint model
+            contents: 5_auto/3*

@@ -13,7 +13,9 @@ from jupyter_client import AsyncKernelClient, BlockingKernelClient, KernelManage
 NBS = Path(__file__).parents[1] / "nbs"
 
 FRESH_START = """
-import os
+import os, sys
+if "matplotlib.pyplot" in sys.modules:
+    sys.modules["matplotlib.pyplot"].close("all")
 os.environ.clear()
 os.environ.update({environment!r})
 os.chdir({folder!r})

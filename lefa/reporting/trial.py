@@ -362,14 +362,14 @@ def retry(trial: Trial, data: Dataset) -> pd.DataFrame | None:
 MODEL_FILE, AUTO_FILE = "model.lefa", "auto.lefa"
 
 
-@known_to_be_classes()
 def fit_on_rows(estimator: Any, study: Study, rows: np.ndarray | slice, by_time: bool = False) -> Any:
     """A copy of `estimator`, fitted on those rows with their weights and groups, and perhaps their times."""
     data, model = study.data, clone(estimator)
     arguments = fit_arguments(model, data, rows)
     if isinstance(model, AutoMDCClassifier):  # the report has settled whether time matters
         arguments["time"] = np.asarray(study.times if by_time else np.zeros(len(data.Y)))[rows]
-    with warnings.catch_warnings(action="ignore"):  # the folds met the same ones, and the report lists them
+    # The folds met the same warnings, and the report lists them.
+    with known_to_be_classes(), warnings.catch_warnings(action="ignore"):
         return model.fit(data.X.iloc[rows], data.Y.iloc[rows], **arguments)
 
 

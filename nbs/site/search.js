@@ -32,7 +32,7 @@ document.addEventListener("DOMContentLoaded", () => {
   window.fuseSearch = (typed, all, { limit }) => {
     const query = wordsOf(typed);
     return all
-      .map((entry) => ({ entry, score: scoreOf(entry, query), isLast: entry.crumbs?.[0] === "Internals" }))
+      .map((entry) => ({ entry, score: scoreOf(entry, query), isLast: Boolean(entry.crumbs?.includes("Internals")) }))
       .filter(({ score }) => score > 0 && query.length > 0)
       .sort((a, b) => a.isLast - b.isLast || b.score - a.score)
       .slice(0, limit)
