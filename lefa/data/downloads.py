@@ -162,6 +162,42 @@ _FILES |= {
     ),
 }
 
+# %% ../../nbs/internals/data/03_downloads.ipynb #aa1c2891
+_FILES |= {
+    "Wage.csv": _Source(
+        f"{_RDATASETS}/ISLR/Wage.csv",
+        "f4856202eeb7b716ee2929c11051a06a58982ca51141055104b004d59c93c326",
+    ),
+    "HealthInsurance.csv": _Source(
+        f"{_RDATASETS}/AER/HealthInsurance.csv",
+        "04b0608b161da60a3421690f76e7ed8067b21700760717788fba6a4ac288ccbc",
+    ),
+    "yrbss.csv": _Source(
+        f"{_RDATASETS}/openintro/yrbss.csv",
+        "35a423b60beda0697f7c9f572676ef00bbdc2647c4a3fe93f39c9fcec5b3a8d2",
+    ),
+    "attrition.csv": _Source(
+        f"{_RDATASETS}/modeldata/attrition.csv",
+        "22db7ee590589479392aeb9f44b9e11ea8d9c2458cc0fd942e8c233d95393d4b",
+    ),
+    "credit_data.csv": _Source(
+        f"{_RDATASETS}/modeldata/credit_data.csv",
+        "acd2b41f7923a4b7e2264e6b9ae2eff8f3e8f9ba3080fb6967df1cfec9568cac",
+    ),
+    "epa2021.csv": _Source(
+        f"{_RDATASETS}/openintro/epa2021.csv",
+        "6177a3e6e59e1dffad88584551bb4bf512e44855aa7eda53fb00bff0e6cb71d7",
+    ),
+    "ncbirths.csv": _Source(
+        f"{_RDATASETS}/openintro/ncbirths.csv",
+        "fa6a01416a3b808514c91dff4ab58863f08cfd80dcf54bd8dd459639aa946cff",
+    ),
+    "CES11.csv": _Source(
+        f"{_RDATASETS}/carData/CES11.csv",
+        "42cab9306f829925f058cb5c19d7605583d47dc59bcc65852bce909c604d8bad",
+    ),
+}
+
 # %% ../../nbs/internals/data/03_downloads.ipynb #aa98f51a
 _CARDS = "tomwhite/set-game/bd047ece2f07e483f39fa41ba1170d9afd9a768c/data/train-v2/labelled"
 _CARD_LINES = resources.files("lefa.data").joinpath("builtin/set_cards.txt").read_text("utf-8").split()[1:]

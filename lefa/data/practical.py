@@ -152,3 +152,7 @@ def set_cards(*files: str) -> Dataset:
     Y = pd.DataFrame(labels, columns=["number", "colour", "shading", "shape"]).astype({"number": int})
     train, test = np.split(np.arange(len(paths)), [_TRAINING_CARDS])
     return Dataset("", pd.DataFrame({"photo": map(str, paths)}), Y, [(train, test)])
+
+# %% ../../nbs/internals/data/05_practical.ipynb #1eefb0be
+def untouched(targets: str, leave_out: str, file: str) -> Dataset:
+    return _dataset(_read_csv(file), targets.split(), ["rownames", *leave_out.split()])

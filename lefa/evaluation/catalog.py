@@ -16,6 +16,7 @@ from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import Pipeline
+from sklearn.svm import LinearSVC
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
@@ -36,6 +37,7 @@ def _kram(model: Any) -> Any:
 
 # %% ../../nbs/internals/evaluation/01_catalog.ipynb #d5b79204
 _BEAM_WIDTH = 10
+_LINEAR_WORDS = 50_000  # of each text column
 _BASES: dict[str, Callable[[], Any]] = {"rbf": lambda: None, "linear": _linear_svm}
 
 _WITH_BASE: dict[str, Callable[[Any], Any]] = {
@@ -54,14 +56,17 @@ _WITH_BASE: dict[str, Callable[[Any], Any]] = {
     "SuperClass": lambda base: lefa.SuperClassClassifier(base),
     "RAkEL": lambda base: lefa.SuperClassClassifier(base, partition="random"),
 }
-_WITHOUT_BASE = {
-    "CPLST": "CPLSTClassifier",
-    "C2AE": "C2AEClassifier",
-    "DCOM": "DCOMClassifier",
-    "LEFA": "LEFAClassifier",
-    "Auto": "AutoMDCClassifier",
-    "ITID": "ITIDClassifier",
-    "Majority": "MajorityClassifier",
+_WITHOUT_BASE: dict[str, Callable[[], Any]] = {
+    "CPLST": lambda: lefa.CPLSTClassifier(),
+    "C2AE": lambda: lefa.C2AEClassifier(),
+    "DCOM": lambda: lefa.DCOMClassifier(),
+    "LEFA": lambda: lefa.LEFAClassifier(),
+    "Auto": lambda: lefa.AutoMDCClassifier(),
+    "ITID": lambda: lefa.ITIDClassifier(),
+    "Linear": lambda: lefa.BinaryRelevance(
+        LinearSVC(), preprocess=FeaturePreparer(max_words=_LINEAR_WORDS, robust=True)
+    ),
+    "Majority": lambda: lefa.MajorityClassifier(),
 }
 
 
@@ -147,7 +152,7 @@ def make_method(method: str, /, **parameters: Any) -> Any:
         return estimator
     name = pick_name("method", name, method_names())
     if name in _WITHOUT_BASE:
-        return set_parameters(getattr(lefa, _WITHOUT_BASE[name])(), parameters)
+        return set_parameters(_WITHOUT_BASE[name](), parameters)
     base = parameters.pop("base", "rbf")
     if not _is_estimator(base):
         base = _BASES[pick_name("base", base, _BASES)]()

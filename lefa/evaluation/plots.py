@@ -34,7 +34,7 @@ METRIC_TITLES = {
 }
 
 
-def _as_text(name: str) -> str:
+def as_plain_text(name: str) -> str:
     """A name that matplotlib won't read as a formula."""
     return str(name).replace("$", r"\$")
 
@@ -81,12 +81,12 @@ def plot_scores(results: pd.DataFrame, metric: str = "hamming", *, ax: Axes | No
     for i, (_, part) in enumerate(series):
         shift = _ROW_SPREAD * ((i + 0.5) / len(series) - 0.5)
         dots.append(_draw_intervals(ax, part, rows.get_indexer(part[row_column]) + shift, i))
-    ax.set_yticks(range(len(rows)), [_as_text(name) for name in rows])
+    ax.set_yticks(range(len(rows)), [as_plain_text(name) for name in rows])
     ax.set(xlabel=METRIC_TITLES.get(metric, metric), ylim=(len(rows) - 0.5, -0.5))
     if several:
         ax.legend(
             dots,
-            [_as_text(name) for name, _ in series],
+            [as_plain_text(name) for name, _ in series],
             loc="upper left",
             bbox_to_anchor=(1, 1),
             frameon=False,
@@ -122,7 +122,7 @@ def _draw_ranks(ax: Axes, ranks: pd.Series, bars: list[tuple[int, int]]) -> None
         edge, depth = (1, names_start + i) if i < left else (k, names_start + k - 1 - i)
         ax.plot([rank, rank, edge], [0, depth, depth], color=COLORS[0], linewidth=1, clip_on=False)
         shift, align = (-4, "right") if i < left else (4, "left")
-        label = f"{_as_text(name)} ({rank:.2f})"
+        label = f"{as_plain_text(name)} ({rank:.2f})"
         ax.annotate(label, (edge, depth), (shift, 0), textcoords="offset points", ha=align, va="center")
     for level, (first, last) in enumerate(bars):
         ends, depth = ranks.iloc[[first, last]], _BAR_GAP * (level + 1)

@@ -20,12 +20,10 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs, parallel_config
 from sklearn.base import clone
-from sklearn.svm import LinearSVC
 
 from ..auto.arguments import allowed_tables
 from ..auto.classifier import AutoMDCClassifier, FitNotice
 from ..auto.task import JUDGED_ROWS
-from ..classic.relevance import BinaryRelevance
 from ..core.names import first_few, plural
 from ..core.targets import known_to_be_classes
 from ..data.dataset import Dataset
@@ -85,20 +83,7 @@ def _plain_children() -> Iterator[None]:
 GUESSING, INDEPENDENT, LINEAR = "Majority", "BR", "Linear"  # the baselines' labels
 REPORT_METRICS = (*METRICS, "mae")
 _AUTO_METRICS = ("example", "macro_f1", "mae")  # those that Auto can aim for, besides its default
-_LINEAR_WORDS = 50_000  # of each text column
 _AUTO_SHARE_OF_LIMIT = 0.6  # the rest is for preparing the features, predicting and overrunning
-
-
-def _with_linear(methods: Any, study: Study) -> list[Any]:
-    """The methods as a list, with the linear baseline in place of its name."""
-    preparer = FeaturePreparer(
-        study.forced, max_words=_LINEAR_WORDS, robust=True, image_model=study.image_model
-    )
-    linear = {LINEAR: BinaryRelevance(LinearSVC(), preprocess=preparer)}
-    return [
-        linear if isinstance(method, str) and method.strip().lower() == LINEAR.lower() else method
-        for method in as_list(methods)
-    ]
 
 
 def _report_settings(
@@ -106,9 +91,12 @@ def _report_settings(
 ) -> dict[str, Any]:
     """The parameters that the report sets. `written` names those in the method's text, if it is text."""
     own, changes = estimator.get_params(deep=False), dict[str, Any]()
-    if (study.forced or study.image_model) and own.get("preprocess") in ("auto", "plain"):
-        changes["preprocess"] = FeaturePreparer(
-            study.forced, robust=own["preprocess"] == "auto", image_model=study.image_model
+    preparer = own.get("preprocess")
+    if preparer in ("auto", "plain"):
+        preparer = FeaturePreparer(robust=preparer == "auto")
+    if (study.forced or study.image_model) and isinstance(preparer, FeaturePreparer):
+        changes["preprocess"] = clone(preparer).set_params(
+            kinds=preparer.kinds or study.forced, image_model=preparer.image_model or study.image_model
         )
     if isinstance(estimator, AutoMDCClassifier):
         defaults = AutoMDCClassifier().get_params()
@@ -161,7 +149,7 @@ def default_methods(study: Study) -> list[str]:
     """Where rows have weights, those that would ignore them are not worth the wait."""
     if study.data.weights is None:
         return list(DEFAULT_METHODS)
-    estimators = resolve_methods(_with_linear(DEFAULT_METHODS, study))
+    estimators = resolve_methods(DEFAULT_METHODS)
     return [name for name, one in estimators.items() if name == GUESSING or takes_weights(one)]
 
 
@@ -304,7 +292,7 @@ def run_trial(
     metric = pick_name("metric", metric, REPORT_METRICS)
     if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes < np.inf):
         raise ValueError(f"minutes must be a positive number, or none for no limit, not {minutes!r}.")
-    is_quick, methods = _is_quick(study, methods), _with_linear(methods, study)
+    is_quick = _is_quick(study, methods)
     chosen, written = resolve_methods(methods), written_arguments(methods)
     baselines = resolve_methods([INDEPENDENT, GUESSING])
     everyone = chosen | {label: one for label, one in baselines.items() if label not in chosen}

@@ -50,6 +50,14 @@ PRACTICAL_SHAPES = {
     "medical": (978, 1449, 45),
     "diamonds": (53940, 7, 3),
     "ess_norway": (1411, 6, 6),
+    "wage": (3000, 3, 6),
+    "health_insurance": (8802, 6, 5),
+    "yrbss": (13583, 8, 5),
+    "attrition": (1470, 26, 5),
+    "credit": (4454, 10, 4),
+    "cars": (1108, 19, 4),
+    "ncbirths": (1000, 8, 4),
+    "ces11": (2231, 3, 4),
 }
 N_ORDINAL = {"flying": 9, "voter_trust": 9, "gss_spending": 18, "ames": 1, "hotel_bookings": 1, "nmes": 1}
 N_ORDINAL |= {"diamonds": 3, "ess_norway": 5}
