@@ -38,8 +38,15 @@ class Opening:
             plt.close(picture)
 
 # %% ../../nbs/internals/evaluation/12_opening.ipynb #b3b428a2
+def shared_folds(results: pd.DataFrame, *methods: str) -> pd.DataFrame:
+    """These methods' results, on the folds that all of them were run on."""
+    own = results[results["method"].isin(methods)]
+    return own[own.groupby(["dataset", "fold"])["method"].transform("size") == len(methods)]
+
+
 def lead_in_words(results: pd.DataFrame, ahead: str, behind: str, metric: str = "hamming") -> str:
     """How one method stands to another, as in "0.50 points ahead of B (better on 3 of 4 sets)"."""
+    results = shared_folds(results, ahead, behind)
     mean, low, high = lead_interval(results, [ahead], [behind], metric)
     if np.isnan(mean):
         return f"not comparable with {markdown_text(behind)}, since a score is missing"
@@ -63,7 +70,7 @@ def plot_leads(
     for ax, (metric, title) in zip(axes[0], titles.items(), strict=True):
         ax.axvline(0, color="C7", linewidth=1)
         for at, (name, (ahead, behind)) in enumerate(pairs.items()):
-            parts = [results[results["dataset"] == one] for one in sets]
+            parts = [shared_folds(results[results["dataset"] == one], ahead, behind) for one in sets]
             mean, low, _ = np.transpose([lead_interval(part, [ahead], [behind], metric) for part in parts])
             heights = np.arange(len(sets)) + 0.64 * ((at + 0.5) / len(pairs) - 0.5)
             style: dict[str, Any] = {"fmt": "osD^v"[at % 5], "markersize": 4.5, "elinewidth": 0.8}
