@@ -89,10 +89,10 @@ test-lowest: setup ## Test the wheel with the lowest versions that settings.ini 
 
 # `make reproduce` says how long it takes before it starts.
 ifneq ($(filter reproduce,$(MAKECMDGOALS)),)
-$(info From cold this takes about four CPU hours. You can stop it, and it will carry on where it was.)
+$(info From cold this takes about six CPU hours. You can stop it, and it will carry on where it was.)
 endif
 
-reproduce: $(REPRODUCTIONS:%=reproduce-%) ## Rerun all of nbs/reproduce/ into out/, in about four CPU hours
+reproduce: $(REPRODUCTIONS:%=reproduce-%) ## Rerun all of nbs/reproduce/ into out/, in about six CPU hours
 
 reproduce-%: setup ## Rerun one of them, such as reproduce-ablation
 	@mkdir -p out/reproduce

@@ -116,8 +116,8 @@ website:
       - section: Results
         contents:
           - reproduce/case_study.ipynb
-          - reproduce/leaderboard.ipynb
           - reproduce/rivals.ipynb
+          - reproduce/leaderboard.ipynb
           - reproduce/members.ipynb
           - reproduce/benchmark.ipynb
           - reproduce/lefa_tables.ipynb

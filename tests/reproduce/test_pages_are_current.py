@@ -8,7 +8,14 @@ import pytest
 from notebooks import NBS, run_notebook
 
 ONE_FOLD = {"datasets": "emotions", "max_folds": 1, "n_jobs": 1}
-FEW_RUNS = {"runs": 2, "random_orders": 2, "runs_per_order": 1, "splits": 2, "repeats": 1}
+FEW_RUNS = {
+    "runs": 2,
+    "random_orders": 2,
+    "runs_per_order": 1,
+    "runs_per_split": 1,
+    "splits": 2,
+    "repeats": 1,
+}
 
 # The parameters under which a page computes its stored fold, and little else.
 CHEAPEST = {
@@ -21,7 +28,7 @@ CHEAPEST = {
     "lefa_tables": ONE_FOLD,
     "members": {"datasets": "jura", "max_folds": 1},
     "ordering": FEW_RUNS | {"datasets": "diabetes", "orderings": "correlation"},
-    "rivals": {"datasets": "emotions", "other_datasets": "", "methods": ""},
+    "rivals": {"datasets": "emotions", "other_datasets": "", "methods": "Chain"},
     "speed": {"parts": "auto", "dataset": "emotions", "repeats": 1},
 }
 
@@ -33,7 +40,7 @@ WITH_C2AN = ["ablation", "benchmark", "latent_dim", "leaderboard", "lefa_tables"
 LEEWAY = dict.fromkeys(WITH_C2AN, FEW_LABELS) | {"case_study": 0.02}
 
 # These pages say that their figures for Auto are the previous release's. Today's must be near them.
-LAGGING = ["leaderboard", "rivals", "speed"]
+LAGGING = ["leaderboard", "speed"]
 
 
 def stored_fold(notebook):

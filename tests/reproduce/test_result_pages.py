@@ -3,9 +3,13 @@
 import ast
 
 import nbformat
+import numpy as np
+import pandas as pd
 import papermill
 import pytest
 from notebooks import NBS, run_notebook, written
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.svm import SVC
 
 import lefa
 from lefa.ial.growth import hold_out
@@ -25,7 +29,7 @@ def assert_was_run(model, found, folder, **options):
 
 def test_the_benchmark(tmp_path):
     choices = {"baseline": "Majority", "methods": "LEFA,BR", "settings": "n_neighbors=4"}
-    page("benchmark", tmp_path, folds=3, seed=5, n_jobs=1, **choices)
+    run = page("benchmark", tmp_path, folds=3, seed=5, n_jobs=1, **choices)
     results = written(tmp_path / "x", "folds")
     found = results.query("method == 'LEFA'")
     assert_was_run(lefa.LEFAClassifier(n_neighbors=4), found, tmp_path, cv=3, random_state=5)
@@ -33,6 +37,35 @@ def test_the_benchmark(tmp_path):
     median = written(tmp_path / "x", "leads", index=[0, 1]).loc[("LEFA", "Hamming accuracy"), "Median"]
     assert float(str(median).lstrip("'")) == pytest.approx(100 * lead, abs=0.005)
     assert (tmp_path / "x/scores.tex").exists()
+    answer = run.text.splitlines()[:4]
+    assert answer[2].startswith(f"- LEFA is {100 * lead:.2f} points ahead of Majority (better on 1 of 1 set")
+    assert answer[3].startswith("- BR is ") and "from tuning" not in run.text
+
+
+def test_the_tuned_control_chooses_as_a_grid_search_does(tmp_path):
+    page("benchmark", tmp_path, methods="Tuned BR", max_folds=1, n_jobs=1)
+    data = lefa.load_dataset("penguins")
+    train, test = data.splits[0]
+    preparer = lefa.FeaturePreparer(robust=True).fit(data.X.iloc[train])
+    X, Y = preparer.transform(data.X), data.Y
+    usual = 1 / (X.shape[1] * X[train].var())
+    grid = {"estimator__C": [1, 0.3, 3, 10, 100, 1000], "estimator__gamma": [usual, usual / 4, 4 * usual]}
+    folds = KFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(lefa.BinaryRelevance(SVC(), preprocess=None), grid, cv=folds)
+    expected = search.fit(X[train], Y.iloc[train]).score(X[test], Y.iloc[test])
+    found = written(tmp_path / "x", "folds").query("method == 'Tuned BR'")["hamming"].item()
+    assert found == pytest.approx(expected)
+
+
+def test_the_boosted_chain_finds_a_combination_that_separate_answers_miss():
+    """With no useful feature, each target's likeliest class is "a", but (a, a) never occurs."""
+    cells = [cell.source for cell in nbformat.read(NBS / "reproduce/rivals.ipynb", 4).cells]
+    names = {"lightgbm": pytest.importorskip("lightgbm"), "np": np, "pd": pd, "Frame": pd.DataFrame}
+    exec(next(cell for cell in cells if "def chain(" in cell), names)
+    pairs = 280 * ["ab"] + 240 * ["ac"] + 200 * ["ba"] + 180 * ["ca"] + 100 * ["da"]
+    Y, X = pd.DataFrame(map(list, pairs), columns=["p", "q"]), pd.DataFrame({"x": np.arange(1000) % 2})
+    each, whole = names["chain"](X, Y, X[:2], 0)
+    assert each.to_numpy().tolist() == [["a", "a"]] * 2 and whole.to_numpy().tolist() == [["a", "b"]] * 2
 
 
 def test_the_benchmark_takes_files_and_the_fields_methods(tmp_path):
@@ -109,7 +142,14 @@ def test_the_leaderboard_scores_auto_as_compare_would_and_ranks_a_rival_with_no_
 
 
 def test_the_ordering_page(tmp_path):
-    counts = {"runs": 2, "random_orders": 2, "runs_per_order": 1, "splits": 2, "repeats": 1}
+    counts = {
+        "runs": 2,
+        "random_orders": 2,
+        "runs_per_order": 1,
+        "runs_per_split": 1,
+        "splits": 2,
+        "repeats": 1,
+    }
     orderings = "Original,batch,contribution"
     page("ordering", tmp_path, orderings=orderings, seed=7, settings="max_hidden=1, max_epochs=10", **counts)
     errors = written(tmp_path / "x", "errors", index=[0, 1]).loc["penguins"]
