@@ -256,8 +256,8 @@ def load_dataset(name: str) -> Dataset:
         split for clinc150, set_cards, both diamonds and, with validation rows, diabetes, cancer and thyroid.
         The other practical sets and the untouched ones have three folds, and the rest
         ``KFold(5, shuffle=True, random_state=0)`` in file order. anuran has ``groups``, and voter_trust
-        and ess_norway have ``weights``. A target whose classes
-        have an order is an ordered categorical in voters, diamonds_sample and the practical sets.
+        and ess_norway have ``weights``. A target whose classes have an order is an ordered categorical
+        in voters, diamonds_sample and the practical sets.
 
     Raises
     ------
