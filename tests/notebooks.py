@@ -12,6 +12,16 @@ from jupyter_client import AsyncKernelClient, BlockingKernelClient, KernelManage
 
 NBS = Path(__file__).parents[1] / "nbs"
 
+# The least that the ordering page can run.
+FEW_RUNS = {
+    "runs": 2,
+    "random_orders": 2,
+    "runs_per_order": 1,
+    "runs_per_split": 1,
+    "splits": 2,
+    "repeats": 1,
+}
+
 FRESH_START = """
 import os, sys
 if "matplotlib.pyplot" in sys.modules:

@@ -148,6 +148,12 @@ def lead_summary(ahead: pd.Series, behind: pd.Series) -> dict[str, str]:
         "Won–tied–lost": f"{(shown > 0).sum()}–{(shown == 0).sum()}–{(shown < 0).sum()}",
     }
 
+# %% ../../nbs/internals/evaluation/10_rerun.ipynb #5706be38
+def lead_cells(results: pd.DataFrame, ahead: str, behind: str, metric: str) -> dict[str, str]:
+    scores = results.groupby(["dataset", "method"])[metric].mean().unstack()
+    mean = format_points(*lead_interval(results, [ahead], [behind], metric))
+    return lead_summary(scores[ahead], scores[behind]) | {"Mean": mean}
+
 # %% ../../nbs/internals/evaluation/10_rerun.ipynb #9105827a
 def best_in_bold(scores: pd.DataFrame, last_row: pd.Series | None = None) -> str:
     """A Markdown table of scores, data sets by methods. `last_row` goes below it, under its own name."""

@@ -5,17 +5,9 @@ import io
 import nbformat
 import pandas as pd
 import pytest
-from notebooks import NBS, run_notebook
+from notebooks import FEW_RUNS, NBS, run_notebook
 
 ONE_FOLD = {"datasets": "emotions", "max_folds": 1, "n_jobs": 1}
-FEW_RUNS = {
-    "runs": 2,
-    "random_orders": 2,
-    "runs_per_order": 1,
-    "runs_per_split": 1,
-    "splits": 2,
-    "repeats": 1,
-}
 
 # The parameters under which a page computes its stored fold, and little else.
 CHEAPEST = {

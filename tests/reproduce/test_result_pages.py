@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import papermill
 import pytest
-from notebooks import NBS, run_notebook, written
+from notebooks import FEW_RUNS, NBS, run_notebook, written
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.svm import SVC
 
@@ -142,16 +142,10 @@ def test_the_leaderboard_scores_auto_as_compare_would_and_ranks_a_rival_with_no_
 
 
 def test_the_ordering_page(tmp_path):
-    counts = {
-        "runs": 2,
-        "random_orders": 2,
-        "runs_per_order": 1,
-        "runs_per_split": 1,
-        "splits": 2,
-        "repeats": 1,
-    }
     orderings = "Original,batch,contribution"
-    page("ordering", tmp_path, orderings=orderings, seed=7, settings="max_hidden=1, max_epochs=10", **counts)
+    page(
+        "ordering", tmp_path, orderings=orderings, seed=7, settings="max_hidden=1, max_epochs=10", **FEW_RUNS
+    )
     errors = written(tmp_path / "x", "errors", index=[0, 1]).loc["penguins"]
     assert len(errors) == 4 and len(written(tmp_path / "x", "verdicts")) == 5
     data = lefa.load_dataset("penguins")
