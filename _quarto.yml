@@ -119,13 +119,14 @@ website:
           - reproduce/rivals.ipynb
           - reproduce/leaderboard.ipynb
           - reproduce/members.ipynb
+          - reproduce/drift.ipynb
+          - reproduce/speed.ipynb
           - reproduce/benchmark.ipynb
           - reproduce/lefa_tables.ipynb
           - reproduce/latent_dim.ipynb
           - reproduce/ablation.ipynb
           - reproduce/ordering.ipynb
           - reproduce/dcom.ipynb
-          - reproduce/speed.ipynb
       - section: Reference
         contents:
           - reference/api.ipynb
