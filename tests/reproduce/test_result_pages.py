@@ -8,7 +8,7 @@ import pandas as pd
 import papermill
 import pytest
 from notebooks import FEW_RUNS, NBS, run_notebook, written
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, KFold, train_test_split
 from sklearn.svm import SVC
 
 import lefa
@@ -107,7 +107,7 @@ def test_the_ablation_goes_from_the_paper_to_the_default(tmp_path):
     folds = written(tmp_path / "x", "folds").set_index("method")
     results, brief = folds.query("dataset == 'penguins'"), {"c2an_params": {"max_steps": 3}}
     models = {
-        "Softmax attention (4)": lefa.LEFAClassifier.as_published(
+        "Softmax attention": lefa.LEFAClassifier.as_published(
             lefa.BinaryRelevance(), preprocess="auto", **brief
         ),
         "Denoising": lefa.LEFAClassifier(lefa.BinaryRelevance(), **brief),
@@ -130,7 +130,7 @@ def test_the_latent_dimension(tmp_path):
 
 def test_the_leaderboard_scores_auto_as_compare_would_and_ranks_a_rival_with_no_score(tmp_path):
     broken = "Broken=sklearn.svm:SVC(C=-1)"
-    options = {"max_folds": 1, "n_jobs": 1, "time_limit": "none", "other_datasets": ""}
+    options = {"max_folds": 1, "n_jobs": 1, "time_limit": "none"}
     run = page("leaderboard", tmp_path, methods=["Linear SVM", "Majority", broken], **options)
     *_, ranks = next(line for line in run.text.splitlines() if "Mean rank" in line).partition("* |")
     linear, majority = map(float, ranks.split("|")[1:3])
@@ -139,6 +139,20 @@ def test_the_leaderboard_scores_auto_as_compare_would_and_ranks_a_rival_with_no_
     found = written(tmp_path / "x", "folds").query("method == 'Auto'")
     for metric in ("hamming", "example", "macro_f1"):
         assert found[metric].tolist() == pytest.approx(again[metric].tolist())
+
+
+def test_the_drift_page_scores_the_rows_above_the_cut(tmp_path):
+    run_notebook("reproduce/drift", tmp_path, shifts="penguins:body_mass_g", precision=0.8, output="x")
+    data = lefa.load_dataset("penguins")
+    heavy = data.X["body_mass_g"] > 4550  # a third of the birds
+    X, _, Y, _ = train_test_split(data.X[~heavy], data.Y[~heavy], test_size=0.25, random_state=0)
+    model, truth = lefa.AutoMDCClassifier(random_state=0).fit(X, Y), data.Y[heavy]
+    found = written(tmp_path / "x", "files").set_index("file")
+    assert found["rows"].to_dict() == {"ordinary": 58, "shifted": 112}
+    assert found.loc["shifted", "true"] == pytest.approx(model.score(data.X[heavy], truth))
+    answers = model.predict(data.X[heavy], precision=0.8)
+    right = sum(a == b for name in truth for a, b in zip(answers[name], truth[name], strict=True))
+    assert found.loc["shifted", "right"] == right
 
 
 def test_the_ordering_page(tmp_path):
@@ -175,13 +189,14 @@ def test_the_ordering_page(tmp_path):
         ("ablation", {"settings": "k=3"}, "Unknown setting"),
         ("latent_dim", {"latent_dims": "0"}, "none below 1"),
         ("leaderboard", {"other_datasets": "iris"}, "no data set named 'iris'"),
+        ("drift", {"shifts": "penguins"}, "table:column"),
         ("rivals", {"methods": "CatBost"}, "Did you mean 'CatBoost'"),
         ("ordering", {"orderings": "fischer"}, "Did you mean 'fisher'"),
     ],
 )
 def test_a_mistake_fails_before_any_work(tmp_path, name, bad, message):
     with pytest.raises(papermill.PapermillExecutionError, match=message):
-        page(name, tmp_path, **bad)
+        run_notebook(f"reproduce/{name}", tmp_path, **bad)
     assert not list(tmp_path.iterdir())
 
 
