@@ -141,7 +141,7 @@ class FitNotice(UserWarning):
 
 
 _METRICS = ["hamming", "example", "macro_f1", "mae"]
-_MEMBERS_SHARE, _JOINT_SHARE = 0.5, 0.7  # of a time budget, by which each must have finished
+_MEMBERS_SHARE, _JOINT_SHARE = 0.5, 0.7  # of the time left, by which each must have finished
 
 # %% ../../nbs/5_auto/26_classifier.ipynb #0ec4d4aa
 class AutoMDCClassifier(MDCClassifier):
@@ -271,10 +271,11 @@ class AutoMDCClassifier(MDCClassifier):
         with one_blas_thread():
             task = self._task(X, y, weights, groups)
             times = self._times(X, times)
-            own = budget if times is None else (1 - LATER_SHARE) * budget
-            task.deadline, rows, sizes = start + _MEMBERS_SHARE * own, task.judged, self.n_classes_
+            ready = perf_counter()  # preparing a table of texts can take much of a budget
+            own = max(start + (budget if times is None else (1 - LATER_SHARE) * budget) - ready, 0)
+            task.deadline, rows, sizes = ready + _MEMBERS_SHARE * own, task.judged, self.n_classes_
             self.ensemble_, proba, _ = run_members(task, members, self.verbose)
-            task.deadline = start + _JOINT_SHARE * own
+            task.deadline = ready + _JOINT_SHARE * own
             with_trees = any(isinstance(one, BoostingMember) for one in members)
             nestings = find_nestings(task.codes, sizes)
             self.joint_, scores = fit_joint(task, proba, with_trees, nestings)

@@ -253,10 +253,21 @@ def _winner(evidence: Evidence, metric: str, finished: dict[str, Any]) -> str:
     return best
 
 
+class _AutoInFolds(AutoMDCClassifier):
+    """The report scores later rows itself, so a fold's Auto must not spend its budget on doing so again."""
+
+    def _times(self, X: Any, given: pd.Series | None) -> None:
+        return None
+
+
 def _compare(
     estimators: dict[str, Any], data: Dataset, running: dict[str, Any], probable: Collection[str] = ()
 ) -> tuple[pd.DataFrame, list[str]]:
     """The folds with their predictions or, if `probable`, probabilities; and complaints about the cache."""
+    estimators = {
+        label: _AutoInFolds(**one.get_params(deep=False)) if type(one) is AutoMDCClassifier else one
+        for label, one in estimators.items()
+    }
     keeps = {label: "probabilities" if label in probable else "predictions" for label in estimators}
     with (
         warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,

@@ -22,6 +22,7 @@ from lefa import (
     save,
 )
 from lefa.auto import allowed as allowed_module
+from lefa.auto import classifier as classifier_module
 from lefa.auto import task as task_module
 from lefa.auto.allowed import is_nested
 from lefa.auto.blend import Blend
@@ -160,6 +161,22 @@ def test_a_spent_budget_leaves_one_member_that_knows_every_class_and_says_so():
         model = AutoMDCClassifier(time_budget=0.001, random_state=0).fit(X, y)
     assert model.members_.index.tolist() == ["kernel ridge"]
     assert np.mean(model.predict(centres) == np.arange(1000)) > 0.95
+
+
+@pytest.mark.parametrize(("time", "deadline"), [(None, 70), (np.arange(344), 50)])
+def test_the_members_get_half_of_the_time_that_preparing_leaves(monkeypatch, time, deadline):
+    """Of 100 seconds, preparing takes 40, and later rows keep another 40."""
+    clock = iter([0, 40])
+    monkeypatch.setattr(classifier_module, "perf_counter", lambda: next(clock))
+
+    def stop(task, *_):
+        raise TimeoutError(task.deadline)
+
+    monkeypatch.setattr(classifier_module, "run_members", stop)
+    data = load_dataset("penguins")
+    with pytest.raises(TimeoutError) as stopped:
+        AutoMDCClassifier(time_budget=100).fit(data.X, data.Y, time=time)
+    assert stopped.value.args == (pytest.approx(deadline),)
 
 
 def test_many_targets_cost_no_work_for_each_pair_of_them(monkeypatch):

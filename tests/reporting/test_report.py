@@ -244,6 +244,18 @@ def test_what_the_user_set_on_auto_stands_under_any_label(study, monkeypatch):
     assert estimators["plain"].time_budget == pytest.approx(0.6 * 60 / (7 * 2 + 3.5))
 
 
+def test_a_folds_auto_leaves_later_rows_to_the_report(monkeypatch):
+    checks, data = [], load_dataset("penguins")
+    monkeypatch.setattr(
+        "lefa.auto.classifier.later_rows", lambda model, *_, **__: checks.append(model) or model.held_out_
+    )
+    X = data.X.assign(seen=pd.date_range("2020-01-01", periods=len(data.X)))
+    AutoMDCClassifier().fit(X, data.Y)
+    assert len(checks) == 1
+    report = make_report(X.join(data.Y), list(data.Y), **QUICK | {"methods": "Auto", "n_jobs": 1})
+    assert len(checks) == 1 and type(report.model) is AutoMDCClassifier
+
+
 def test_an_approximation_is_named_just_when_it_is_used():
     rng = np.random.default_rng(0)
     for n_rows in (5000, 5001):
