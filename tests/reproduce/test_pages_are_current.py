@@ -15,8 +15,9 @@ CHEAPEST = {
     "benchmark": ONE_FOLD,
     "case_study": {"n_labelled": 300},
     "dcom": ONE_FOLD | {"datasets": "jura", "settings": "epochs=10"},
+    "drift": {"shifts": "ncbirths:mage"},
     "latent_dim": ONE_FOLD | {"latent_dims": "2"},
-    "leaderboard": ONE_FOLD | {"other_datasets": "", "time_limit": "none"},
+    "leaderboard": ONE_FOLD | {"time_limit": "none"},
     "lefa_tables": ONE_FOLD,
     "members": {"datasets": "jura", "max_folds": 1},
     "ordering": FEW_RUNS | {"datasets": "diabetes", "orderings": "correlation"},
@@ -30,9 +31,6 @@ CHEAPEST = {
 FEW_LABELS = {"hamming": 0.005, "example": 0.017, "macro_f1": 0.01}
 WITH_C2AN = ["ablation", "benchmark", "latent_dim", "leaderboard", "lefa_tables", "speed"]
 LEEWAY = dict.fromkeys(WITH_C2AN, FEW_LABELS) | {"case_study": 0.02}
-
-# These pages say that their figures for Auto are the previous release's. Today's must be near them.
-LAGGING = ["leaderboard", "speed"]
 
 
 def stored_fold(notebook):
@@ -48,6 +46,4 @@ def test_the_stored_fold_comes_out_again(name, benchmark_files, tmp_path):
     assert len(fresh) and fresh.notna().all(axis=None)
     advice = f"Run `make reproduce-{name}`, and copy the page from out/reproduce/ over the stored one"
     gaps = (fresh - stored.reindex(fresh.index)).abs()
-    if name in LAGGING:
-        gaps[gaps.index.get_level_values("method") == "Auto"] -= 0.03
     assert gaps.le(LEEWAY.get(name, 0)).all(axis=None), f"{advice}. The scores differ by:\n{gaps}"
