@@ -148,7 +148,7 @@ def test_the_drift_page_scores_the_rows_above_the_cut(tmp_path):
     X, _, Y, _ = train_test_split(data.X[~heavy], data.Y[~heavy], test_size=0.25, random_state=0)
     model, truth = lefa.AutoMDCClassifier(random_state=0).fit(X, Y), data.Y[heavy]
     found = written(tmp_path / "x", "files").set_index("file")
-    assert found["rows"].to_dict() == {"ordinary": 58, "shifted": 112}
+    assert found["rows"].to_dict() == {"ordinary": 58, "shifted": heavy.sum()}
     assert found.loc["shifted", "true"] == pytest.approx(model.score(data.X[heavy], truth))
     answers = model.predict(data.X[heavy], precision=0.8)
     right = sum(a == b for name in truth for a, b in zip(answers[name], truth[name], strict=True))
