@@ -15,7 +15,7 @@ def test_the_parts_take_their_sizes(tmp_path):
     sized = ["Fit on 60 rows", "penguins, 70 rows", "synthetic, 70 rows", "On 300 rows the report took"]
     for words in [*sized, "3 binary targets make 12 pairs"]:
         assert words in run.text
-    methods = r" +Auto .*\n +Repaired LEFA .*\n +LightGBM .*\n"
+    methods = r" +Auto .*\n +Repaired LEFA .*\n +Stopped LightGBM .*\n"
     for table in ["penguins", "synthetic"]:
         assert re.search(rf"{table} +60{methods} +120{methods}", run.text)
     assert len(list(tmp_path.glob("out/reproduce/speed/file_run-*.json"))) == 2
